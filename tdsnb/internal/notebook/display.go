@@ -1,0 +1,15 @@
+// Package notebook holds what differs when the library runs in a GoNB cell:
+// where output goes, and the store that carries results from cell to cell.
+package notebook
+
+import "github.com/janpfeifer/gonb/gonbui"
+
+// Active reports whether this process is a notebook cell.
+func Active() bool { return gonbui.IsNotebook }
+
+// Display shows HTML under the running cell. Outside a notebook it does nothing.
+func Display(html string) error {
+	gonbui.DisplayHTML(html)
+	gonbui.Sync() // a cell that exits at once would lose large outputs
+	return gonbui.Error()
+}
