@@ -5,10 +5,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/tds-learning/tds/tdsnb/internal/proptest"
 )
 
 func TestNestedBlocksVisitEachIndexOnce(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		n, size := rapid.IntRange(0, 200).Draw(t, "n"), rapid.IntRange(1, 50).Draw(t, "size")
 		visits := make([]atomic.Int32, n)
 		Blocks(n, size, func(lo, hi int) {
