@@ -1,0 +1,3 @@
+package linalg
+
+func vectorKernels() []kernelSet { return nil }
