@@ -1,0 +1,37 @@
+package table
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Fold returns the key by which names and categories match. It ignores letter
+// case, Unicode form, invisible characters, outer spaces, and the kind and
+// number of spaces between words.
+func Fold(s string) string {
+	if strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		s = strings.Map(func(r rune) rune {
+			if unicode.Is(unicode.Cf, r) {
+				return -1
+			}
+			return r
+		}, s)
+		s = norm.NFKC.String(cases.Fold().String(norm.NFKC.String(s)))
+	}
+	s = strings.ToLower(s)
+	if strings.ContainsFunc(s, unicode.IsSpace) {
+		s = strings.Join(strings.Fields(s), " ")
+	}
+	return s
+}
+
+// trim removes spaces and invisible characters from both ends.
+func trim(s string) string {
+	return strings.TrimFunc(s, func(r rune) bool {
+		return unicode.IsSpace(r) || r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r)
+	})
+}
