@@ -1,5 +1,6 @@
 // Package notebook holds what differs when the library runs in a GoNB cell:
-// where output goes, and the store that carries results from cell to cell.
+// where output goes, where the notebook environment is kept, and the store that
+// carries results from cell to cell.
 package notebook
 
 import "github.com/janpfeifer/gonb/gonbui"
@@ -9,7 +10,9 @@ func Active() bool { return gonbui.IsNotebook }
 
 // Display shows HTML under the running cell. Outside a notebook it does nothing.
 func Display(html string) error {
-	gonbui.DisplayHTML(html)
+	// Without these classes MathJax typesets whatever lies between two dollar
+	// signs, such as "price ($) against cost ($)".
+	gonbui.DisplayHTML(`<div class="tex2jax_ignore mathjax_ignore">` + html + `</div>`)
 	gonbui.Sync() // a cell that exits at once would lose large outputs
 	return gonbui.Error()
 }

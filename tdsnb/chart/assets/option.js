@@ -1,0 +1,75 @@
+/**
+ * Completes a figure's options with what JSON and go-echarts cannot hold.
+ * Labels and tooltips become functions, because ECharts reads a string as a
+ * template and a tooltip as HTML.
+ * @param {Object} option
+ * @returns {Object}
+ */
+function complete(option) {
+  /** @type {(label: Object|undefined) => void} */
+  const literal = (label) => {
+    if (!label) return;
+    const text = label.formatter;
+    label.formatter = () => text;
+  };
+  /** @type {(value: number, digits: number) => string} */
+  const number = (value, digits) => {
+    const size = Math.abs(value);
+    if (size >= 1e9 || (size > 0 && size < 1e-4)) return (+value.toPrecision(digits)).toExponential();
+    return value.toLocaleString("en-US", { maximumSignificantDigits: digits, useGrouping: size >= 1e4 });
+  };
+  /** @type {(axis: Object, value: number) => string} */
+  const position = (axis, value) => {
+    if (axis.type === "category") return axis.data[Math.round(value)];
+    if (axis.type === "time") return new Date(value).toISOString().slice(0, 19).replace("T", " ").replace(" 00:00:00", "");
+    return (axis.name ? axis.name + " " : "") + number(value, 6);
+  };
+
+  const { xAxis, yAxis } = option;
+  option.useUTC = true;
+  option.textStyle = { fontFamily: "Arial, Helvetica, sans-serif" };
+  yAxis.nameTextStyle = { align: "left" };
+  for (const axis of [xAxis, yAxis]) {
+    if (axis.type === "value" || axis.type === "log") axis.axisLabel.formatter = (value) => number(value, 12);
+    if (axis.axisLabel.interval) axis.axisLabel.interval = 0;
+  }
+  for (const series of option.series) {
+    series.progressive = 0;
+    for (const datum of series.data) literal(datum.label);
+    if (series.markLine) {
+      literal(series.markLine.label);
+      // ECharts would otherwise round the line's position to two decimals.
+      Object.assign(series.markLine, { precision: -1, silent: true });
+      series.tooltip = { show: false };
+    }
+  }
+  for (const [i, name] of (option.legend.data ?? []).entries()) {
+    const series = option.series.find((other) => other.name === name);
+    if (series.symbol === "none") option.legend.data[i] = { name, itemStyle: { opacity: 0 } };
+  }
+  option.tooltip.confine = true;
+  option.tooltip.formatter = (hovered) => {
+    const box = document.createElement("div");
+    box.className = "tdsnb-tooltip";
+    for (const { seriesIndex, value } of [hovered].flat()) {
+      if (value.includes(null)) continue;
+      const { name } = option.series[seriesIndex];
+      const row = box.appendChild(document.createElement("div"));
+      row.textContent = (name ? name + ": " : "") + position(xAxis, value[0]) + ", " + position(yAxis, value[1]);
+    }
+    return box.firstChild ? box : "";
+  };
+  return option;
+}
+
+/**
+ * Evaluates ECharts as a CommonJS module. As a plain script it would register
+ * with the require.js of an exported notebook and define nothing.
+ * @param {string} source
+ * @returns {Object}
+ */
+function evaluate(source) {
+  const module = { exports: {} };
+  new Function("module", "exports", source)(module, module.exports);
+  return module.exports;
+}
