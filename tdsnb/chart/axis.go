@@ -124,6 +124,14 @@ func (a *axis) format(v float64) string {
 	}
 }
 
+// heading returns what to call the axis in a table.
+func (a *axis) heading(unnamed string) string {
+	if a.name != "" || a.scale == categorical {
+		return a.name
+	}
+	return unnamed
+}
+
 // formatNumber keeps three significant digits, and all of a whole number's.
 func formatNumber(v float64) string {
 	if size := math.Abs(v); size >= 999.5 && size < 1e15 {

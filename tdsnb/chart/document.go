@@ -2,7 +2,6 @@ package chart
 
 import (
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	_ "embed"
 	"encoding/base64"
@@ -135,7 +134,7 @@ func (f *Figure) table(d *drawing) dataTable {
 		}
 		t.Rows = append(t.Rows, [3]string{name, x, y})
 	}
-	add("", cmp.Or(f.x.name, "x"), cmp.Or(f.y.name, "y"))
+	add("", f.x.heading("x"), f.y.heading("y"))
 	for n, s := range f.series {
 		indices := slices.DeleteFunc(slices.Clone(d.visible[n]), func(i int) bool { return i == gap })
 		rows := len(indices)

@@ -86,7 +86,8 @@ func (f *Figure) axisOf(r rule) *axis {
 	return &f.y
 }
 
-// legend returns the names to list. A lone series needs no legend.
+// legend returns the names to list. A lone series needs no legend if the axis of
+// its values has a name.
 func (f *Figure) legend() []string {
 	var names []string
 	drawn := 0
@@ -99,7 +100,11 @@ func (f *Figure) legend() []string {
 			names = append(names, name)
 		}
 	}
-	if drawn < 2 {
+	values := &f.y
+	if f.horizontal() {
+		values = &f.x
+	}
+	if drawn < 2 && values.name != "" {
 		return nil
 	}
 	return names
@@ -107,7 +112,7 @@ func (f *Figure) legend() []string {
 
 // layout returns the plot's margins and the whole chart's height.
 func (f *Figure) layout(legend []string) (opts.Grid, int) {
-	top, right, bottom, height := 26, 30, 8, plotHeight
+	top, right, bottom, height := 26, 36, 8, plotHeight
 	used := width
 	for _, name := range legend {
 		entry := 40 + textWidth(name)
@@ -145,9 +150,11 @@ func (f *Figure) layout(legend []string) (opts.Grid, int) {
 // axisOptions describes either axis. ECharts takes the same options for both,
 // and go-echarts' type for X has all that we set.
 func (f *Figure) axisOptions(a *axis) opts.XAxis {
+	// A bar's length, or a shaded area, means something only from zero.
+	fromZero := f.has(bars) || a == &f.y && slices.ContainsFunc(f.series, func(s series) bool { return s.has(Filled) })
 	o := opts.XAxis{
 		Type: "value", Name: printable(a.name), Min: a.low, Max: a.high,
-		Scale:     opts.Bool(!f.has(bars)), // a bar's length means something only from zero
+		Scale:     opts.Bool(!fromZero),
 		AxisLabel: &opts.AxisLabel{Color: ink, HideOverlap: opts.Bool(true)},
 		AxisLine:  &opts.AxisLine{OnZero: opts.Bool(false), LineStyle: &opts.LineStyle{Color: ink}},
 		SplitLine: &opts.SplitLine{LineStyle: &opts.LineStyle{Color: gridline}},
@@ -182,125 +189,6 @@ func (f *Figure) axisOptions(a *axis) opts.XAxis {
 		}
 	}
 	return o
-}
-
-// datum is one value of a series. go-echarts has a type like it for each kind
-// of series, none with all of these fields.
-type datum struct {
-	Value     [2]any          `json:"value"`
-	Symbol    string          `json:"symbol,omitempty"`
-	Label     *opts.Label     `json:"label,omitempty"`
-	ItemStyle *opts.ItemStyle `json:"itemStyle,omitempty"`
-}
-
-func (f *Figure) seriesOptions(s series, indices []int, colour string) charts.SingleSeries {
-	o := charts.SingleSeries{Name: printable(s.name), ItemStyle: &opts.ItemStyle{Color: colour}}
-	switch s.kind {
-	case line:
-		o.Type, o.Symbol, o.SymbolSize = "line", "none", 7
-		o.LineStyle = &opts.LineStyle{Width: 2}
-		if s.has(Dashed) {
-			o.LineStyle.Type = "dashed"
-		}
-		if s.has(Dots) {
-			o.Symbol = "circle"
-		}
-		if s.has(Steps) {
-			o.Step = "end"
-		}
-		if s.has(Filled) {
-			o.AreaStyle = &opts.AreaStyle{Opacity: opts.Float(0.25)}
-		}
-	case points:
-		o.Type, o.SymbolSize = "scatter", 8
-		if len(indices) > 100 {
-			o.SymbolSize, o.ItemStyle.Opacity = 5, opts.Float(0.6)
-		}
-	case mark:
-		o.Type, o.Symbol, o.SymbolSize, o.ItemStyle.Opacity = "scatter", "diamond", 14, opts.Float(1)
-	case bars:
-		o.Type, o.BarMaxWidth, o.BarGap, o.BarCategoryGap = "bar", "56", "8%", "28%"
-	}
-	data := make([]any, len(indices))
-	for k, i := range indices {
-		if i == gap {
-			data[k] = [2]any{}
-			continue
-		}
-		d := f.datum(s, i)
-		alone := (k == 0 || indices[k-1] == gap) && (k == len(indices)-1 || indices[k+1] == gap)
-		plain := d.Label == nil && d.ItemStyle == nil
-		if s.kind == line && (alone || !plain) {
-			d.Symbol, plain = "circle", false // or nothing would show
-		}
-		if data[k] = d; plain {
-			data[k] = d.Value
-		}
-	}
-	o.Data = data
-	return o
-}
-
-func (f *Figure) datum(s series, i int) datum {
-	d := datum{Value: [2]any{s.x[i], s.y[i]}}
-	if s.roles != nil && roleColours[s.roles[i]] != "" {
-		d.ItemStyle = &opts.ItemStyle{Color: roleColours[s.roles[i]]}
-	}
-	if text := f.label(s, i); text != "" {
-		position := "top"
-		switch {
-		case s.kind != bars:
-		case f.horizontal():
-			position = "right" // of a negative bar too, where it cannot meet the category's name
-		case s.y[i] < 0:
-			position = "bottom"
-		}
-		d.Label = label(text, position, ink)
-	}
-	return d
-}
-
-// label returns the text to write beside value i of s.
-func (f *Figure) label(s series, i int) string {
-	switch {
-	case s.labels != nil:
-		return s.labels[i]
-	case !s.has(Values):
-		return ""
-	case f.horizontal():
-		return f.x.format(s.x[i])
-	default:
-		return f.y.format(s.y[i])
-	}
-}
-
-// ruleOptions hangs a reference line on an unseen series, whose one value makes
-// the axis reach the line.
-func (f *Figure) ruleOptions(r rule) charts.SingleSeries {
-	colour, chosen := roleColours[r.role]
-	if !chosen {
-		colour = ink
-	}
-	var at any = opts.MarkLineNameYAxisItem{YAxis: r.at}
-	value, position := [2]any{nil, r.at}, "insideEndTop"
-	if r.vertical {
-		at, value, position = opts.MarkLineNameXAxisItem{XAxis: r.at}, [2]any{r.at, nil}, "end"
-		if f.horizontal() {
-			position = "start" // the top, since that axis runs downwards
-		}
-	}
-	return charts.SingleSeries{
-		Type: "scatter", Symbol: "none", Data: [][2]any{value},
-		MarkLines: &opts.MarkLines{Data: []any{at}, MarkLineStyle: opts.MarkLineStyle{
-			Symbol:    []string{"none", "none"},
-			Label:     label(r.label, position, colour),
-			LineStyle: &opts.LineStyle{Color: colour, Width: 1.5, Type: "dashed"},
-		}},
-	}
-}
-
-func label(text, position, colour string) *opts.Label {
-	return &opts.Label{Show: opts.Bool(text != ""), Formatter: printable(text), Position: position, Color: colour}
 }
 
 // printable replaces the characters that would break a line or make an SVG

@@ -81,6 +81,14 @@ var (
 	seriesColours = []string{"#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#009E73", "#D55E00", "#999999"}
 )
 
+// inkOn returns the colour for text on a fill from the palette.
+func inkOn(fill string) string {
+	if fill == roleColours[Batch] {
+		return "#fff"
+	}
+	return "#000"
+}
+
 // colours returns the colour of each series. Series that share a name and have
 // no role share a colour, as they share an entry in the legend.
 func colours(all []series) []string {
@@ -95,7 +103,8 @@ func colours(all []series) []string {
 		switch {
 		case chosen:
 		case s.kind == mark:
-			colour = ink
+			result[i] = ink
+			continue
 		case s.name != "" && byName[s.name] != "":
 			colour = byName[s.name]
 		default:

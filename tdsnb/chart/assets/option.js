@@ -22,19 +22,23 @@ function complete(option) {
   const position = (axis, value) => {
     if (axis.type === "category") return axis.data[Math.round(value)];
     if (axis.type === "time") return new Date(value).toISOString().slice(0, 19).replace("T", " ").replace(" 00:00:00", "");
-    return (axis.name ? axis.name + " " : "") + number(value, 6);
+    return (axis.name ? axis.name + " " : "") + number(axis.restore(value), 6);
   };
 
   const { xAxis, yAxis } = option;
   option.useUTC = true;
   option.textStyle = { fontFamily: "Arial, Helvetica, sans-serif" };
   yAxis.nameTextStyle = { align: "left" };
-  for (const axis of [xAxis, yAxis]) {
-    if (axis.type === "value" || axis.type === "log") axis.axisLabel.formatter = (value) => number(value, 12);
+  for (const [dimension, axis] of [xAxis, yAxis].entries()) {
+    if (axis.type === "value" || axis.type === "log") {
+      rescale(option.series, axis, dimension);
+      axis.axisLabel.formatter = (value) => number(axis.restore(value), 12);
+    }
     if (axis.axisLabel.interval) axis.axisLabel.interval = 0;
   }
   for (const series of option.series) {
     series.progressive = 0;
+    if (series.symbol === "diamond") series.z = 6; // marks go above lines
     for (const datum of series.data) literal(datum.label);
     if (series.markLine) {
       literal(series.markLine.label);
@@ -60,6 +64,37 @@ function complete(option) {
     return box.firstChild ? box : "";
   };
   return option;
+}
+
+/**
+ * Moves an axis's values to where ECharts can place ticks, and gives the axis a
+ * restore function that moves one back. ECharts rounds ticks to a fixed number
+ * of decimals, which loses those of a log axis below 1e-10 and of any axis below
+ * 1e-20, and its bars on a log axis start at 1.
+ * @param {Object[]} allSeries
+ * @param {Object} axis
+ * @param {number} dimension 0 for x, 1 for y
+ * @returns {void}
+ */
+function rescale(allSeries, axis, dimension) {
+  const data = allSeries.flatMap((series) => series.data.map((datum) => [datum.value ?? datum, dimension]));
+  const rules = allSeries.flatMap((series) => series.markLine?.data ?? []).map((rule) => [rule, dimension ? "yAxis" : "xAxis"]);
+  const places = [...data, ...rules, [axis, "min"], [axis, "max"]].filter(([owner, key]) => owner[key] != null);
+  const sizes = places.map(([owner, key]) => Math.abs(owner[key]));
+  let move;
+  if (axis.type === "log") {
+    // Bars rise from the power of ten below the smallest value.
+    const least = sizes.reduce((a, b) => Math.min(a, b), Infinity);
+    const origin = axis.scale ? 0 : Math.ceil(Math.log10(least)) - 1;
+    move = (value) => Math.log10(value) - origin;
+    Object.assign(axis, { type: "value", minInterval: 1, restore: (value) => 10 ** (value + origin) });
+  } else {
+    const most = sizes.reduce((a, b) => Math.max(a, b), 0);
+    const unit = most > 1e-300 && (most < 1e-6 || most > 1e15) ? 10 ** Math.floor(Math.log10(most)) : 1;
+    move = (value) => value / unit;
+    axis.restore = (value) => value * unit;
+  }
+  for (const [owner, key] of places) owner[key] = move(owner[key]);
 }
 
 /**

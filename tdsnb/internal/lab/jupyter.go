@@ -24,7 +24,7 @@ type object = map[string]any
 func (e *Environment) writeKernel() error {
 	// Jupyter expands $NAME in a kernel's variables.
 	literal := strings.NewReplacer("$", "$$").Replace
-	path := pathList(e.tools, filepath.Join(e.goRoot, "bin"), filepath.Join(e.conda, "bin"))
+	path := pathList(e.tools, filepath.Join(e.conda, "bin"))
 	return writeJSON(filepath.Join(e.jupyter, "kernels", kernelName, "kernel.json"), object{
 		"argv":           []string{filepath.Join(e.tools, "gonb"), "-kernel", "{connection_file}", "-go_work=" + e.source, "-raw_error"},
 		"display_name":   kernelDisplayName,
@@ -34,6 +34,7 @@ func (e *Environment) writeKernel() error {
 			"PATH":           pathList(literal(path), "${PATH}"),
 			"GOFLAGS":        "'-ldflags=-s -w'", // saves a quarter of a cell's time
 			"GOWORK":         "",                 // the kernel has a go.work of its own
+			"TDSNB_GO":       literal(filepath.Join(e.goRoot, "bin", "go")),
 			notebook.HomeEnv: literal(e.home),
 		},
 	})

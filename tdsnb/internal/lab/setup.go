@@ -2,6 +2,7 @@ package lab
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +25,9 @@ const (
 	readyFile = ".tdsnb-ready"
 )
 
+//go:embed go.sh
+var goScript string
+
 // Environment is Jupyter, with a GoNB kernel that compiles against one copy of
 // the module's source. Each folder is named after what it was made from, so
 // clones share what they agree on and nothing else.
@@ -31,7 +35,7 @@ type Environment struct {
 	source  string // the module's root
 	home    string // holds the folders below
 	conda   string // JupyterLab, nbconvert, Node.js and gopls
-	tools   string // gonb and goimports
+	tools   string // gonb, goimports and go.sh
 	jupyter string // this source's kernel.json, and Jupyter's settings
 	goRoot  string
 	log     io.Writer
@@ -97,7 +101,7 @@ func locate(ctx context.Context, source string, log io.Writer) (*Environment, er
 	return &Environment{
 		source: source, home: home, goRoot: goRoot, log: log,
 		conda:   filepath.Join(home, "env-"+digest(string(packages))),
-		tools:   filepath.Join(home, "tools-"+digest(versions+runtime.Version())),
+		tools:   filepath.Join(home, "tools-"+digest(versions+runtime.Version()+goScript)),
 		jupyter: filepath.Join(home, "jupyter-"+digest(source)),
 	}, nil
 }
@@ -164,7 +168,10 @@ func findManager() (string, error) {
 func (e *Environment) buildTools(ctx context.Context) error {
 	_, err := askGo(ctx, e.source, "build", "-o", e.tools+string(filepath.Separator),
 		"github.com/janpfeifer/gonb", "golang.org/x/tools/cmd/goimports")
-	return err
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(e.tools, "go"), []byte(goScript), 0o755)
 }
 
 func (e *Environment) installECharts(ctx context.Context) error {

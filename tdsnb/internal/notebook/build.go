@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"time"
 )
 
 // libraryBuild identifies the library that this cell was linked with. The cell's
@@ -25,21 +26,22 @@ func libraryBuild() (id [sha256.Size]byte, err error) {
 	if err != nil {
 		return id, err
 	}
-	linked, err := os.Stat(executable)
+	// GoNB writes the cell's main.go beside the program just before compiling it.
+	cell, err := os.Stat(filepath.Join(filepath.Dir(executable), "main.go"))
 	if err != nil {
 		return id, err
 	}
 	hash := sha256.New()
 	fmt.Fprintln(hash, info.GoVersion, info.Settings)
 	library := filepath.Join(filepath.Dir(file), "..", "..")
-	err = describeSource(hash, os.DirFS(filepath.Dir(library)), filepath.Base(library), linked)
+	err = describeSource(hash, os.DirFS(filepath.Dir(library)), filepath.Base(library), cell.ModTime())
 	return [sha256.Size]byte(hash.Sum(nil)), err
 }
 
 // describeSource writes the name, size and time of the module's go.mod and of
-// each source file below dir. It fails if one was changed after the program was
-// linked: what that program computes must not pass for the newer source's work.
-func describeSource(w io.Writer, module fs.FS, dir string, linked fs.FileInfo) error {
+// each source file below dir. It fails if one was changed after compiling
+// began: what that program computes must not pass for the newer source's work.
+func describeSource(w io.Writer, module fs.FS, dir string, compiled time.Time) error {
 	describe := func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !isSource(path) {
 			return err
@@ -48,7 +50,7 @@ func describeSource(w io.Writer, module fs.FS, dir string, linked fs.FileInfo) e
 		if err != nil {
 			return err
 		}
-		if info.ModTime().After(linked.ModTime()) {
+		if info.ModTime().After(compiled) {
 			return fmt.Errorf("%s is newer than this program", path)
 		}
 		_, err = fmt.Fprintln(w, path, info.Size(), info.ModTime().UnixNano())
