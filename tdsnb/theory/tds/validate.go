@@ -40,8 +40,8 @@ func affordable(rows Big, inputs int, features Big, remedy string) error {
 	return within(product(rows, features.pow(2)), MaxWork, "multiplications", remedy)
 }
 
-// sizeOr returns a size from the settings, or the published one in place of 0.
-func sizeOr(setting int, published Big) Big {
+// orPublished returns a setting, or the published value in place of 0.
+func orPublished[T int | float64](setting T, published Big) Big {
 	if setting == 0 {
 		return published
 	}
