@@ -5,8 +5,8 @@ import "math"
 const plainLanes = 4
 
 // expFloor is the smallest argument whose exponential is not flushed to zero.
-// It lies just above the logarithm of the smallest normal number, -708.396.
-const expFloor = -708.39
+// It lies just above the logarithm of the smallest normal number, -708.4.
+const expFloor = -708
 
 var plainKernels = kernelSet{
 	name: "plain", lanes: plainLanes,
@@ -85,6 +85,9 @@ func minPlain(x []float64) float64 {
 func flushedExp(x float64) float64 {
 	if x < expFloor {
 		return 0
+	}
+	if x > 709 { // math.Exp overflows a little early on amd64
+		return math.Exp(x-1) * math.E
 	}
 	return math.Exp(x)
 }

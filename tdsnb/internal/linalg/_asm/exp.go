@@ -1,0 +1,111 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+const (
+	// Between these bounds, the power of two in exponential is a normal number.
+	// Below them the result is flushed to zero, and at the upper one it overflows.
+	expFloor, expCeiling = -708, 710
+	// expDegree leaves a relative error of 2e-16 in Taylor's series for |r| ≤ ln(2)/2.
+	expDegree = 12
+	// ln2High has so few bits that its product with a whole number up to 1024 is exact.
+	ln2High = 0x0.b17217f7p0
+	// Adding rounder to a small number rounds it to a whole number n, and leaves
+	// the exponent field of 2^(n-1) in the lowest bits of the sum.
+	rounder = 0x1.8p52 + 1022
+
+	notLessThan = 5 // the comparison that is also true for NaN
+)
+
+// expWays is as many as the registers allow: the Matérn kernel needs five for each.
+func (s *isa) expWays() int { return s.registers / 5 }
+
+func (s *isa) exp() {
+	s.begin("exp", "func(dst, x []float64)")
+	dst, x := base("dst"), base("x")
+	s.sweep("x", s.expWays(), func(t step) {
+		values := t.load(x)
+		s.clamp(VMINPD, values, expCeiling)
+		t.store(s.exponential(values), dst)
+	})
+	s.end()
+}
+
+func (s *isa) gaussian() {
+	s.begin("gaussian", "func(dst, sq []float64)")
+	dst, sq := base("dst"), base("sq")
+	s.sweep("sq", s.expWays(), func(t step) {
+		values := t.load(sq)
+		s.clamp(VMAXPD, values, 0)
+		each(VMULPD, constant(-0.5), values, values)
+		t.store(s.exponential(values), dst)
+	})
+	s.end()
+}
+
+func (s *isa) matern() {
+	s.begin("matern", "func(dst, decay, sq []float64)")
+	dst, decay, sq := base("dst"), base("decay"), base("sq")
+	s.sweep("sq", s.expWays(), func(t step) {
+		r, minusR := t.load(sq), s.bundle(t.ways)
+		s.clamp(VMAXPD, r, 0)
+		s.clamp(VMINPD, r, expFloor*expFloor) // keeps Inf·0 out of the product
+		each(VMULPD, constant(3), r, r)
+		each(VSQRTPD, r, r)
+		each(VMULPD, constant(-1), r, minusR)
+		e := s.exponential(minusR)
+		t.store(e, decay)
+		each(VFMADD213PD, e, e, r)
+		t.store(r, dst)
+	})
+	s.end()
+}
+
+// clamp applies VMINPD or VMAXPD, with the operands in the order that keeps NaN.
+func (s *isa) clamp(limit func(...Op), x bundle, bound float64) {
+	v := s.vector()
+	VMOVUPD(constant(bound), v)
+	each(limit, x, v, x)
+	s.taken--
+}
+
+// exponential returns exp(x) for x ≤ expCeiling, and spoils x. With
+// x = n·ln(2) + r, that is 2·exp(r) times 2^(n-1), as 2^n itself may overflow.
+func (s *isa) exponential(x bundle) bundle {
+	keep := make(bundle, len(x))
+	for i := range keep {
+		if s.hasMaskRegisters() {
+			keep[i] = K()
+		} else {
+			keep[i] = s.vector()
+		}
+	}
+	each(VCMPPD, Imm(notLessThan), constant(expFloor), x, keep)
+	s.clamp(VMAXPD, x, expFloor)
+
+	power, n := s.bundle(len(x)), s.bundle(len(x))
+	each(VMOVUPD, constant(rounder), power)
+	each(VFMADD231PD, constant(math.Log2E), x, power)
+	each(VSUBPD, constant(rounder), power, n)
+	each(VPSLLQ, Imm(52), power, power)
+	each(VFNMADD231PD, constant(ln2High), n, x)
+	each(VFNMADD231PD, constant(math.Ln2-ln2High), n, x)
+
+	series := n
+	each(VMOVUPD, constant(2/math.Gamma(expDegree+1)), series)
+	for k := expDegree - 1.0; k >= 0; k-- {
+		each(VFMADD213PD, constant(2/math.Gamma(k+1)), x, series)
+	}
+	if s.hasMaskRegisters() {
+		each(func(ops ...Op) { VMULPD_Z(ops[0], ops[1], ops[2], ops[3]) }, power, series, keep, series)
+	} else {
+		each(VMULPD, power, series, series)
+		each(VANDPD, keep, series, series)
+	}
+	return series
+}

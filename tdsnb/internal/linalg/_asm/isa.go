@@ -1,0 +1,125 @@
+package main
+
+import (
+	"fmt"
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// isa is an instruction set, and the state of the function being written in it.
+type isa struct {
+	name             string
+	lanes, registers int
+	width            reg.Spec
+	// taken counts the vector registers in use. They are handed out here because
+	// avo could give AVX2 code one of the sixteen that only AVX-512 has.
+	taken int
+}
+
+func (s *isa) hasMaskRegisters() bool { return s.width == reg.S512 }
+
+func (s *isa) bytes() int { return 8 * s.lanes }
+
+func (s *isa) begin(kernel, signature string) {
+	TEXT(kernel+s.name, NOSPLIT, signature)
+	Pragma("noescape")
+	s.taken = 0
+}
+
+func (s *isa) end() {
+	VZEROUPPER()
+	RET()
+}
+
+func (s *isa) vector() reg.Register {
+	if s.taken == s.registers {
+		panic("out of vector registers")
+	}
+	s.taken++
+	return reg.LookupPhysical(reg.KindVector, reg.Index(s.taken-1), s.width)
+}
+
+// bundle is several registers that go through the same steps side by side, so
+// that one's instructions fill the latency of another's.
+type bundle []reg.Register
+
+func (s *isa) bundle(n int) bundle {
+	b := make(bundle, n)
+	for i := range b {
+		b[i] = s.vector()
+	}
+	return b
+}
+
+func (s *isa) zeros(n int) bundle {
+	b := s.bundle(n)
+	each(VXORPD, b, b, b)
+	return b
+}
+
+// each emits an instruction once for each register of its last operand, a
+// bundle. The others are bundles, or single operands that all share.
+func each(instruction func(...Op), operands ...any) {
+	for i := range operands[len(operands)-1].(bundle) {
+		ops := make([]Op, len(operands))
+		for j, operand := range operands {
+			if b, ok := operand.(bundle); ok {
+				ops[j] = b[i]
+			} else {
+				ops[j] = operand.(Op)
+			}
+		}
+		instruction(ops...)
+	}
+}
+
+var constants = map[float64]Mem{}
+
+// constant returns a read-only vector with the value in every lane.
+func constant(value float64) Mem {
+	if _, ok := constants[value]; !ok {
+		constants[value] = GLOBL(fmt.Sprintf("constant%d", len(constants)), RODATA|NOPTR)
+		for lane := range 8 {
+			DATA(8*lane, U64(math.Float64bits(value)))
+		}
+	}
+	return constants[value]
+}
+
+func base(slice string) reg.Register { return Load(Param(slice).Base(), GP64()) }
+
+func integer(name string) reg.Register { return Load(Param(name), GP64()) }
+
+// stride loads a parameter that counts float64 values, as a number of bytes.
+func stride(name string) reg.Register {
+	r := integer(name)
+	SHLQ(Imm(3), r)
+	return r
+}
+
+func copyOf(r reg.Register) reg.Register {
+	c := GP64()
+	MOVQ(r, c)
+	return c
+}
+
+func (s *isa) broadcast(name string) reg.Register {
+	param, err := Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	v := s.vector()
+	VBROADCASTSD(param.Addr, v)
+	return v
+}
+
+// repeat emits body, to be run count times. It uses up count, which is at least 1.
+func repeat(label string, count reg.Register, body func()) {
+	Label(label)
+	body()
+	DECQ(count)
+	JNZ(LabelRef(label))
+}
