@@ -35,10 +35,11 @@ func (k Kind) String() string {
 // A Column is a named list of numbers, texts or times, any of which may be
 // blank. It never changes, and is safe for concurrent use.
 type Column struct {
-	field  Field // complete, except for what categories adds to a Text column
-	cells  raw.Cells
-	origin *origin
-	style  *style
+	field   Field // complete, except for what categories adds to a Text column
+	cells   raw.Cells
+	origin  *origin
+	style   *style
+	profile profile
 
 	floats     []float64          // Number and Time
 	flaws      []flaw             // by row; nil if no cell has one
@@ -46,8 +47,13 @@ type Column struct {
 
 	// assumed says that the cells alone did not settle their form, so that
 	// Conform must read them again by the training rows' form.
-	assumed bool
+	assumed  bool
+	inferred bool // a Text column that no field has had a say in
+	joined   bool // from several tables, whose forms may differ
 }
+
+// goStyle is the style of columns that are made in Go.
+var goStyle = &style{settings: &settings{}, literal: true}
 
 // Numbers returns a column that holds a copy of values. NaN is blank.
 func Numbers(name string, values []float64) *Column {
@@ -55,7 +61,7 @@ func Numbers(name string, values []float64) *Column {
 }
 
 func ownNumbers(name string, values []float64) *Column {
-	c := &Column{field: Field{Name: name, Kind: Number}, floats: values, style: &style{}}
+	c := &Column{field: Field{Name: name, Kind: Number}, floats: values, style: goStyle, profile: declared(Number)}
 	c.cells.Append(raw.Part{Numbers: values})
 	c.flagInfinities()
 	return c
@@ -63,16 +69,16 @@ func ownNumbers(name string, values []float64) *Column {
 
 // Texts returns a column of categories. The empty string is blank.
 func Texts(name string, values []string) *Column {
-	c := &Column{field: Field{Name: name, Kind: Text}, style: &style{literal: true}}
+	c := &Column{field: Field{Name: name}, style: goStyle, profile: declared(Text)}
 	c.cells = raw.Build(len(values), func(b *raw.Builder, row int) { b.Add(values[row]) })
-	c.categories = sync.OnceValue(func() *categories { return c.categorise(nil) })
+	c.readText(nil)
 	return c
 }
 
 // Times returns a column of times, each as the clock in its own zone shows it.
 // The zero time is blank.
 func Times(name string, values []time.Time) *Column {
-	c := &Column{field: Field{Name: name, Kind: Time}, floats: make([]float64, len(values)), style: &style{}}
+	c := &Column{field: Field{Name: name, Kind: Time}, floats: make([]float64, len(values)), style: goStyle, profile: declared(Time)}
 	c.cells = raw.Build(len(values), func(b *raw.Builder, row int) {
 		if t := values[row]; t.IsZero() {
 			c.floats[row] = math.NaN()
@@ -134,10 +140,29 @@ func (c *Column) take(rows []int, from *origin) *Column {
 	taken.cells, taken.origin = c.cells.Take(rows), from
 	taken.floats, taken.flaws = gather(c.floats, rows), gather(c.flaws, rows)
 	if c.Kind() == Text {
-		found := c.categories().take(rows)
+		found := c.categories().with(gather(c.categories().codes, rows))
 		taken.categories = func() *categories { return found }
 	}
 	return &taken
+}
+
+// slice is take for a run of rows, with which it shares memory.
+func (c *Column) slice(lo, hi int, from *origin) *Column {
+	part := *c
+	part.cells, part.origin = c.cells.Slice(lo, hi), from
+	part.floats, part.flaws = between(c.floats, lo, hi), between(c.flaws, lo, hi)
+	if c.Kind() == Text {
+		part.categories = sync.OnceValue(func() *categories { return c.categories().with(c.categories().codes[lo:hi]) })
+	}
+	return &part
+}
+
+// between returns values[lo:hi], or nil for nil.
+func between[T any](values []T, lo, hi int) []T {
+	if values == nil {
+		return nil
+	}
+	return values[lo:hi:hi]
 }
 
 // gather returns the values at rows, or nil for nil.

@@ -85,7 +85,7 @@ func (t *Table) String() string {
 		fmt.Fprintln(aligned, strings.Join(line, "\t"))
 	}
 	_ = aligned.Flush() // a strings.Builder cannot fail
-	return out.String() + t.caption()
+	return out.String() + strings.Join(append([]string{t.caption()}, t.notes...), "\n")
 }
 
 // HTML returns a preview in which all of the user's text is escaped. It takes
@@ -118,7 +118,8 @@ func (t *Table) HTML() string {
 			out.WriteString("</thead><tbody>")
 		}
 	}
-	fmt.Fprintf(&out, `</tbody></table><div style="padding:.4em .7em;font-size:.85em;opacity:.7">%s</div></div>`, t.caption())
+	fmt.Fprintf(&out, `</tbody></table><div style="padding:.4em .7em;font-size:.85em;opacity:.7">%s</div></div>`,
+		html.EscapeString(strings.Join(append([]string{t.caption()}, t.notes...), " · ")))
 	return out.String()
 }
 

@@ -93,7 +93,7 @@ var reasons = [...]string{
 	infinite:    "is infinite; " + missingAdvice,
 	eitherMark:  `may have a decimal mark or a thousands separator; name the decimal mark with table.Decimal('.') or table.Decimal(',') (--decimal . or --decimal ,)`,
 	otherMark:   "does not use the column's decimal mark; write all its numbers one way, or name the mark with table.Decimal (--decimal)",
-	otherUnit:   "is not in the column's unit; write all its numbers, in training and new rows, with the same currency or percent sign",
+	otherUnit:   "is not in the column's unit; write all its numbers, in training and new rows, with the same unit, currency or percent sign",
 	eitherOrder: `can be read as more than one date; name the order with table.Dates("dmy"), "mdy" or "ymd" (--dates dmy, mdy or ymd)`,
 	otherOrder:  "does not follow the column's order of day, month and year; write all its dates one way, or name the order with table.Dates (--dates)",
 }

@@ -28,10 +28,3 @@ func Fold(s string) string {
 	}
 	return s
 }
-
-// trim removes spaces and invisible characters from both ends.
-func trim(s string) string {
-	return strings.TrimFunc(s, func(r rune) bool {
-		return unicode.IsSpace(r) || r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r)
-	})
-}

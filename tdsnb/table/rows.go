@@ -18,15 +18,24 @@ func (t *Table) Take(rows []int) *Table {
 			panic(fmt.Sprintf("table: row %d is out of range for %d rows", row, t.rows))
 		}
 	}
-	taken := &Table{t.name, len(rows), make([]*Column, len(t.columns)), t.index, t.origin.take(rows)}
+	return t.pick(rows, func(c *Column, from *origin) *Column { return c.take(rows, from) })
+}
+
+// slice is Take for a run of rows, with which it shares memory.
+func (t *Table) slice(lo, hi int) *Table {
+	return t.pick(span(lo, hi), func(c *Column, from *origin) *Column { return c.slice(lo, hi, from) })
+}
+
+func (t *Table) pick(rows []int, pick func(c *Column, from *origin) *Column) *Table {
+	picked := &Table{t.name, len(rows), make([]*Column, len(t.columns)), t.index, t.origin.take(rows), t.notes}
 	parallel.For(len(t.columns), func(i int) {
-		c, from := t.columns[i], taken.origin
+		c, from := t.columns[i], picked.origin
 		if c.origin != nil && c.origin != t.origin {
 			from = c.origin.take(rows)
 		}
-		taken.columns[i] = c.take(rows, from)
+		picked.columns[i] = pick(c, from)
 	})
-	return taken
+	return picked
 }
 
 // Head returns the first n rows, or all if there are fewer.

@@ -16,6 +16,7 @@ type Table struct {
 	columns []*Column
 	index   map[string]int // by Fold of the name
 	origin  *origin
+	notes   []string
 }
 
 // New returns a table of the given columns.
@@ -46,7 +47,7 @@ func (t *Table) of(columns []*Column) (*Table, error) {
 		}
 		index[key] = i
 	}
-	return &Table{t.name, t.rows, columns, index, t.origin}, nil
+	return &Table{t.name, t.rows, columns, index, t.origin, t.notes}, nil
 }
 
 // FromMatrix copies a matrix into a table. Give a name for each column, or
@@ -75,6 +76,10 @@ func (t *Table) Len() int { return t.rows }
 
 // Name returns the file that the table was read from, or "".
 func (t *Table) Name() string { return t.name }
+
+// Notes says, in sentences, what reading left out or renamed: a title, a row of
+// totals, repeated names. In a scan, the last chunk has them all.
+func (t *Table) Notes() []string { return slices.Clone(t.notes) }
 
 // Names returns the columns' names, in order.
 func (t *Table) Names() []string {

@@ -1,41 +1,130 @@
 package table
 
 import (
+	"bytes"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/tds-learning/tds/tdsnb/internal/parallel"
+	"github.com/tds-learning/tds/tdsnb/table/internal/parse"
 )
 
 // A Writer writes tables with the same columns as one CSV file, so that a
-// result of any length can be written chunk after chunk.
+// result of any length can go out chunk after chunk.
+//
+// Cells are written as the user wrote them, except that one which a spreadsheet
+// would run as a formula gets an apostrophe in front. Reading removes it again.
 type Writer struct {
-	csv   *csv.Writer
-	names []string
+	out    io.Writer
+	names  []string
+	blocks [8]bytes.Buffer // formatted side by side
 }
 
 // NewWriter returns a Writer of comma-separated UTF-8 text.
-func NewWriter(w io.Writer) *Writer { return &Writer{csv: csv.NewWriter(w)} }
+func NewWriter(w io.Writer) *Writer { return &Writer{out: w} }
 
-// Write writes t's rows, after the header if this is the first call.
+// Write writes t's rows, after the header if this is the first call. Nothing
+// stays buffered.
 func (w *Writer) Write(t *Table) error {
-	if w.names == nil {
-		w.names = t.Names()
-		_ = w.csv.Write(w.names)
-	} else if !slices.Equal(w.names, t.Names()) {
-		return fmt.Errorf("columns differ: %s", strings.Join(t.Names(), ", "))
-	}
-	record := make([]string, len(t.columns))
-	for row := range t.rows {
-		for i, c := range t.columns {
-			record[i] = c.Text(row)
+	switch names := t.Names(); {
+	case len(names) == 0:
+		return errors.New("a table with no columns cannot be written")
+	case w.names == nil:
+		w.names = names
+		format(&w.blocks[0], 1, len(names), func(_, column int) string { return names[column] })
+		if _, err := w.blocks[0].WriteTo(w.out); err != nil {
+			return err
 		}
-		_ = w.csv.Write(record)
+	case !slices.Equal(w.names, names):
+		return fmt.Errorf("cannot write the columns %q under the header %q", names, w.names)
 	}
-	w.csv.Flush()
-	return w.csv.Error()
+	const blockRows = ChunkRows / len(w.blocks)
+	for start := 0; start < t.rows; start += ChunkRows {
+		parallel.Blocks(min(ChunkRows, t.rows-start), blockRows, func(lo, hi int) {
+			format(&w.blocks[lo/blockRows], hi-lo, len(t.columns), func(row, column int) string {
+				return t.columns[column].Text(start + lo + row)
+			})
+		})
+		for i := range w.blocks {
+			if _, err := w.blocks[i].WriteTo(w.out); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// format appends records to a buffer, which cannot fail.
+func format(out *bytes.Buffer, rows, columns int, cell func(row, column int) string) {
+	records := csv.NewWriter(out)
+	record := make([]string, columns)
+	for row := range rows {
+		for column := range record {
+			record[column] = guard(cell(row, column))
+		}
+		if columns == 1 && record[0] == "" {
+			records.Flush()
+			out.WriteString(`""`) // readers skip an empty line
+		}
+		_ = records.Write(record)
+	}
+	records.Flush()
+}
+
+// formula reports whether a spreadsheet might run a cell.
+func formula(cell string) bool {
+	cell = parse.Trim(cell)
+	if len(cell) < 2 || strings.IndexByte("=+-@", cell[0]) < 0 {
+		return false
+	}
+	_, plain := parse.Plain(cell, '.')
+	return !plain && (parse.Number(cell).Forms == 0 || strings.Contains(strings.ToLower(cell), "inf"))
+}
+
+func guard(cell string) string {
+	if formula(cell) {
+		return "'" + cell
+	}
+	return cell
+}
+
+func unguard(cell string) string {
+	if rest, ok := strings.CutPrefix(cell, "'"); ok && formula(rest) {
+		return parse.Trim(rest)
+	}
+	return cell
 }
 
 // WriteCSV writes the table as a [Writer] does.
 func (t *Table) WriteCSV(w io.Writer) error { return NewWriter(w).Write(t) }
+
+// Save writes the table to a CSV file, which appears whole or not at all. It
+// will not replace the file that the table was read from.
+func (t *Table) Save(path string) error {
+	if slices.Contains([]string{".parquet", ".xlsx", ".xls", ".gz", ".tsv"}, strings.ToLower(filepath.Ext(path))) {
+		return fmt.Errorf("cannot save %s: tables are saved as CSV; end the name in .csv", path)
+	}
+	if target, err := os.Stat(path); err == nil {
+		if !target.Mode().IsRegular() {
+			return fmt.Errorf("cannot save %s: it is not a file", path)
+		}
+		if source, err := os.Stat(t.name); err == nil && os.SameFile(source, target) {
+			return fmt.Errorf("cannot save %s: the table was read from it; choose another name", path)
+		}
+	}
+	text, pipe := io.Pipe()
+	defer text.Close()
+	go func() { pipe.CloseWithError(t.WriteCSV(pipe)) }()
+	if err := atomic.WriteFile(path, text); err != nil {
+		return fmt.Errorf("cannot save %s: %w", path, err)
+	}
+	return nil
+}

@@ -43,8 +43,7 @@ func (p *Part) At(i int) string {
 	return p.Written(i)
 }
 
-// Slice returns the cells from lo up to hi, without copying them.
-func (p Part) Slice(lo, hi int) Part {
+func (p Part) slice(lo, hi int) Part {
 	if p.Bounds != nil {
 		p.Bounds = p.Bounds[lo : hi+1]
 	}
@@ -101,6 +100,16 @@ func (c *Cells) At(row int) string {
 	return part.At(i)
 }
 
+// Slice returns the cells from lo up to hi, without copying them.
+func (c *Cells) Slice(lo, hi int) Cells {
+	var slice Cells
+	for part, _ := slices.BinarySearch(c.ends, lo+1); part < len(c.Parts) && c.Start(part) < hi; part++ {
+		start := c.Start(part)
+		slice.Append(c.Parts[part].slice(max(lo, start)-start, min(hi, c.ends[part])-start))
+	}
+	return slice
+}
+
 // Take copies the given rows, so that a sample does not keep its source alive.
 func (c *Cells) Take(rows []int) Cells {
 	return Build(len(rows), func(b *Builder, i int) {
@@ -133,6 +142,14 @@ type Builder struct {
 	ends    []uint32
 	numbers []float64
 }
+
+// Grow makes room for so many more cells and bytes of text.
+func (b *Builder) Grow(cells, bytes int) {
+	b.ends, b.text = slices.Grow(b.ends, cells), slices.Grow(b.text, bytes)
+}
+
+// Bytes returns the size of the text so far.
+func (b *Builder) Bytes() int { return len(b.text) }
 
 // Add appends a cell of text.
 func (b *Builder) Add(cell string) {

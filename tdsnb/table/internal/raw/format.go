@@ -22,12 +22,16 @@ const (
 var (
 	ErrColumns   = fmt.Errorf("more than the limit of %d columns; keep only those that the model needs", MaxColumns)
 	ErrCell      = fmt.Errorf("a cell is longer than the limit of %d MiB; shorten it or remove its column", MaxCellBytes>>20)
-	ErrExpansion = fmt.Errorf("expands past the limit of %d times its size; if that is intended, save it as plain CSV", MaxExpansion)
+	ErrExpansion = fmt.Errorf("the file expands past the limit of %d times its size; if that is intended, save it as plain CSV", MaxExpansion)
 	ErrEmpty     = errors.New("the file is empty; it needs a header with the columns' names")
 )
 
 // ExpansionLimit returns how many bytes a compressed file of this size may yield.
 func ExpansionLimit(size int64) int64 { return max(FreeExpansion, size*MaxExpansion) }
+
+// TextLimit is the same for the cells of a format that stores each distinct text
+// once, which packs honest columns far tighter than compression does.
+func TextLimit(size int64) int64 { return 10 * ExpansionLimit(size) }
 
 // A Block is a run of rows.
 type Block struct {
@@ -35,19 +39,9 @@ type Block struct {
 	Lines   []int // where each row is in the file, from 1
 }
 
-// Slice returns the rows from lo up to hi, without copying them.
-func (b Block) Slice(lo, hi int) Block {
-	columns := make([]Part, len(b.Columns))
-	for i, part := range b.Columns {
-		columns[i] = part.Slice(lo, hi)
-	}
-	return Block{columns, b.Lines[lo:hi]}
-}
-
 // Settings are the user's options that concern a file's layout.
 type Settings struct {
-	Separator  rune
-	Encoding   string
+	Separator  byte
 	HeaderLine int
 	Sheet      string
 }
@@ -55,13 +49,15 @@ type Settings struct {
 // A Stream gives a file's rows, once.
 type Stream struct {
 	Names     []string
-	Unit      string // what Block.Lines counts: "line" or "row"
-	Separator rune   // 0 for a format that has none
+	Unit      string   // what Block.Lines counts: "line" or "row"
+	Separator byte     // 0 for a file that has none
+	Footers   bool     // people edit this format, so totals or notes may follow the data
+	Notes     []string // what was left out or renamed, in sentences
 
 	// Next returns some more rows, or io.EOF. A block may be empty.
 	Next func() (Block, error)
 	// Close releases what the stream holds. It may be nil.
-	Close func() error
+	Close func()
 }
 
 // An Opener starts a stream on a file of one format.

@@ -1,6 +1,9 @@
 package raw
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // FormatTime writes t's wall clock in ISO order, with no time of day at midnight.
 func FormatTime(t time.Time) string {
@@ -8,4 +11,9 @@ func FormatTime(t time.Time) string {
 		return t.Format(time.DateOnly)
 	}
 	return t.Format(time.DateTime + ".999999999")
+}
+
+// FormatClock writes a time of day or a duration as hours, minutes and seconds.
+func FormatClock(d time.Duration) string {
+	return fmt.Sprintf("%02d", d/time.Hour) + time.Time{}.Add(d%time.Hour).Format(":04:05.999999999")
 }
