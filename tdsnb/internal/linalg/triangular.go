@@ -17,9 +17,21 @@ const bandRows = 48
 // working precision.
 func Cholesky(a *mat.Dense) (l *mat.Dense, ok bool) {
 	mustMatch(a.Dims())
-	// The factor is built as lᵀ, whose rows are contiguous.
 	l = mat.DenseCopyOf(a)
 	u := viewOf(l)
+	if !factorUpper(u) {
+		return nil, false
+	}
+	mirrorUpper(u)
+	for i := range u.rows {
+		clear(u.row(i)[i+1:])
+	}
+	return l, true
+}
+
+// factorUpper replaces the upper triangle of u with the transposed Cholesky
+// factor, whose rows are contiguous, and spoils the lower one.
+func factorUpper(u view) bool {
 	n := u.rows
 	for top := 0; top < n; top += bandRows {
 		end := min(top+bandRows, n)
@@ -31,7 +43,7 @@ func Cholesky(a *mat.Dense) (l *mat.Dense, ok bool) {
 			}
 			pivot := row[0]
 			if !(pivot > 0) || math.IsInf(pivot, 1) {
-				return nil, false
+				return false
 			}
 			floats.Scale(1/math.Sqrt(pivot), row)
 		}
@@ -39,11 +51,7 @@ func Cholesky(a *mat.Dense) (l *mat.Dense, ok bool) {
 			addUpperGram(u.slice(end, n, end, n), -1, u.slice(top, end, end, n))
 		}
 	}
-	mirrorUpper(u)
-	for i := range n {
-		clear(u.row(i)[i+1:])
-	}
-	return l, true
+	return true
 }
 
 // InvertLower returns the inverse of the lower triangular matrix l, whose
