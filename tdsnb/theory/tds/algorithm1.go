@@ -122,7 +122,7 @@ func kernelConditions(p KernelParameters, s KernelSettings, published KernelSize
 	return Conditions{
 		needAtLeast("reference rows", published.Reference, m),
 		needAtLeast("verification rows", larger(published.Verification, published.Concentration), n),
-		needAtMost("threshold − 1", published.Slack, slack),
+		needAtMost("threshold's slack", published.Slack, slack),
 		needAtMost("training radius", Number(p.R), Number(floats.Max(train.norms()))),
 		needAtMost("kernel diagonal", published.A, Number(diagonal)),
 		labelsWithin(p.M, train),

@@ -112,5 +112,14 @@ func monomials(d, degree int) Big {
 	if d < 0 || degree < 0 {
 		return Big{math.NaN()}
 	}
-	return Big{combin.LogGeneralizedBinomial(float64(d)+float64(degree), float64(degree)) / math.Ln10}
+	few, many := float64(min(d, degree)), float64(max(d, degree))
+	if few > 1000 {
+		return Big{combin.LogGeneralizedBinomial(many+few, few) / math.Ln10}
+	}
+	// A difference of log-gammas would lose a small count to rounding.
+	var size Big
+	for k := 1.0; k <= few; k++ {
+		size = product(size, Number(1+many/k))
+	}
+	return size
 }

@@ -113,6 +113,10 @@ func checkPair(train, test Sample) error {
 // drawBoth draws n rows from each side, and drops any test labels. The training
 // rows do not depend on the test source.
 func drawBoth(train, test Source, n int, seed uint64) (labelled, unlabelled Sample, err error) {
+	if d, ok := test.(Distribution); ok {
+		d.Y = nil // to save making them
+		test = d
+	}
 	seeds := rand.NewPCG(seed, 1)
 	if labelled, err = train.Draw(n, seeds.Uint64()); err != nil {
 		return Sample{}, Sample{}, fmt.Errorf("%w (on the training side)", err)
