@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func stripAVX2(c []float64, cRow int, a []float64, aRow int, aStep int, b []float64, bPanel int, panels int, depth int, alpha float64, add bool)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·stripAVX2(SB), NOSPLIT, $0-129
 	MOVQ c_base+0(FP), AX
 	MOVQ b_base+72(FP), CX
@@ -14,28 +14,43 @@ TEXT ·stripAVX2(SB), NOSPLIT, $0-129
 	MOVQ panels+104(FP), BX
 
 width3:
-	CMPQ   BX, $0x03
-	JL     after3
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	VXORPD Y9, Y9, Y9
-	VXORPD Y10, Y10, Y10
-	VXORPD Y11, Y11, Y11
-	MOVQ   aRow+56(FP), SI
-	SHLQ   $0x03, SI
-	MOVQ   aStep+64(FP), DI
-	SHLQ   $0x03, DI
-	LEAQ   (SI)(SI*2), R8
-	MOVQ   a_base+32(FP), R9
-	MOVQ   CX, R10
-	MOVQ   depth+112(FP), R11
+	CMPQ       BX, $0x03
+	JL         after3
+	MOVQ       AX, SI
+	MOVQ       cRow+24(FP), DI
+	SHLQ       $0x03, DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VXORPD     Y10, Y10, Y10
+	VXORPD     Y11, Y11, Y11
+	MOVQ       aRow+56(FP), SI
+	SHLQ       $0x03, SI
+	MOVQ       aStep+64(FP), DI
+	SHLQ       $0x03, DI
+	LEAQ       (SI)(SI*2), R8
+	MOVQ       a_base+32(FP), R9
+	MOVQ       CX, R10
+	MOVQ       depth+112(FP), R11
 
 sum3:
 	VMOVUPD      (R10), Y12
@@ -138,24 +153,35 @@ stored3:
 
 after3:
 width2:
-	CMPQ   BX, $0x02
-	JL     after2
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	MOVQ   aRow+56(FP), SI
-	SHLQ   $0x03, SI
-	MOVQ   aStep+64(FP), DI
-	SHLQ   $0x03, DI
-	LEAQ   (SI)(SI*2), R8
-	MOVQ   a_base+32(FP), R9
-	MOVQ   CX, R10
-	MOVQ   depth+112(FP), R11
+	CMPQ       BX, $0x02
+	JL         after2
+	MOVQ       AX, SI
+	MOVQ       cRow+24(FP), DI
+	SHLQ       $0x03, DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	MOVQ       aRow+56(FP), SI
+	SHLQ       $0x03, SI
+	MOVQ       aStep+64(FP), DI
+	SHLQ       $0x03, DI
+	LEAQ       (SI)(SI*2), R8
+	MOVQ       a_base+32(FP), R9
+	MOVQ       CX, R10
+	MOVQ       depth+112(FP), R11
 
 sum2:
 	VMOVUPD      (R10), Y8
@@ -236,20 +262,31 @@ stored2:
 
 after2:
 width1:
-	CMPQ   BX, $0x01
-	JL     after1
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   aRow+56(FP), SI
-	SHLQ   $0x03, SI
-	MOVQ   aStep+64(FP), DI
-	SHLQ   $0x03, DI
-	LEAQ   (SI)(SI*2), R8
-	MOVQ   a_base+32(FP), R9
-	MOVQ   CX, R10
-	MOVQ   depth+112(FP), R11
+	CMPQ       BX, $0x01
+	JL         after1
+	MOVQ       AX, SI
+	MOVQ       cRow+24(FP), DI
+	SHLQ       $0x03, DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	MOVQ       aRow+56(FP), SI
+	SHLQ       $0x03, SI
+	MOVQ       aStep+64(FP), DI
+	SHLQ       $0x03, DI
+	LEAQ       (SI)(SI*2), R8
+	MOVQ       a_base+32(FP), R9
+	MOVQ       CX, R10
+	MOVQ       depth+112(FP), R11
 
 sum1:
 	VMOVUPD      (R10), Y4
@@ -476,13 +513,13 @@ done:
 // func minAVX2(x []float64) float64
 // Requires: AVX, AVX2, SSE2
 TEXT ·minAVX2(SB), NOSPLIT, $0-32
-	MOVQ    x_base+0(FP), AX
-	VMOVUPD constant0<>+0(SB), Y0
-	VMOVUPD constant0<>+0(SB), Y1
-	VMOVUPD constant0<>+0(SB), Y2
-	VMOVUPD constant0<>+0(SB), Y3
-	MOVQ    x_len+8(FP), CX
-	XORQ    DX, DX
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD constant0<>+0(SB), Y0
+	VBROADCASTSD constant0<>+0(SB), Y1
+	VBROADCASTSD constant0<>+0(SB), Y2
+	VBROADCASTSD constant0<>+0(SB), Y3
+	MOVQ         x_len+8(FP), CX
+	XORQ         DX, DX
 
 by4:
 	CMPQ    CX, $0x00000010
@@ -532,14 +569,7 @@ done:
 	RET
 
 DATA constant0<>+0(SB)/8, $0x7ff0000000000000
-DATA constant0<>+8(SB)/8, $0x7ff0000000000000
-DATA constant0<>+16(SB)/8, $0x7ff0000000000000
-DATA constant0<>+24(SB)/8, $0x7ff0000000000000
-DATA constant0<>+32(SB)/8, $0x7ff0000000000000
-DATA constant0<>+40(SB)/8, $0x7ff0000000000000
-DATA constant0<>+48(SB)/8, $0x7ff0000000000000
-DATA constant0<>+56(SB)/8, $0x7ff0000000000000
-GLOBL constant0<>(SB), RODATA|NOPTR, $64
+GLOBL constant0<>(SB), RODATA|NOPTR, $8
 
 // func expAVX2(dst []float64, x []float64)
 // Requires: AVX, AVX2, FMA3
@@ -555,74 +585,91 @@ by3:
 	VMOVUPD      (CX)(BX*8), Y0
 	VMOVUPD      32(CX)(BX*8), Y1
 	VMOVUPD      64(CX)(BX*8), Y2
-	VMOVUPD      constant1<>+0(SB), Y3
+	VBROADCASTSD constant1<>+0(SB), Y3
 	VMINPD       Y0, Y3, Y0
 	VMINPD       Y1, Y3, Y1
 	VMINPD       Y2, Y3, Y2
-	VCMPPD       $0x05, constant2<>+0(SB), Y0, Y3
-	VCMPPD       $0x05, constant2<>+0(SB), Y1, Y4
-	VCMPPD       $0x05, constant2<>+0(SB), Y2, Y5
-	VMOVUPD      constant2<>+0(SB), Y6
+	VBROADCASTSD constant2<>+0(SB), Y6
+	VCMPPD       $0x05, Y6, Y0, Y3
+	VCMPPD       $0x05, Y6, Y1, Y4
+	VCMPPD       $0x05, Y6, Y2, Y5
+	VBROADCASTSD constant2<>+0(SB), Y6
 	VMAXPD       Y0, Y6, Y0
 	VMAXPD       Y1, Y6, Y1
 	VMAXPD       Y2, Y6, Y2
-	VMOVUPD      constant3<>+0(SB), Y6
-	VMOVUPD      constant3<>+0(SB), Y7
-	VMOVUPD      constant3<>+0(SB), Y8
-	VFMADD231PD  constant4<>+0(SB), Y0, Y6
-	VFMADD231PD  constant4<>+0(SB), Y1, Y7
-	VFMADD231PD  constant4<>+0(SB), Y2, Y8
-	VSUBPD       constant3<>+0(SB), Y6, Y9
-	VSUBPD       constant3<>+0(SB), Y7, Y10
-	VSUBPD       constant3<>+0(SB), Y8, Y11
+	VBROADCASTSD constant3<>+0(SB), Y6
+	VBROADCASTSD constant3<>+0(SB), Y7
+	VBROADCASTSD constant3<>+0(SB), Y8
+	VBROADCASTSD constant4<>+0(SB), Y12
+	VFMADD231PD  Y12, Y0, Y6
+	VFMADD231PD  Y12, Y1, Y7
+	VFMADD231PD  Y12, Y2, Y8
+	VBROADCASTSD constant3<>+0(SB), Y12
+	VSUBPD       Y12, Y6, Y9
+	VSUBPD       Y12, Y7, Y10
+	VSUBPD       Y12, Y8, Y11
 	VPSLLQ       $0x34, Y6, Y6
 	VPSLLQ       $0x34, Y7, Y7
 	VPSLLQ       $0x34, Y8, Y8
-	VFNMADD231PD constant5<>+0(SB), Y9, Y0
-	VFNMADD231PD constant5<>+0(SB), Y10, Y1
-	VFNMADD231PD constant5<>+0(SB), Y11, Y2
-	VFNMADD231PD constant6<>+0(SB), Y9, Y0
-	VFNMADD231PD constant6<>+0(SB), Y10, Y1
-	VFNMADD231PD constant6<>+0(SB), Y11, Y2
-	VMOVUPD      constant7<>+0(SB), Y9
-	VMOVUPD      constant7<>+0(SB), Y10
-	VMOVUPD      constant7<>+0(SB), Y11
-	VFMADD213PD  constant8<>+0(SB), Y0, Y9
-	VFMADD213PD  constant8<>+0(SB), Y1, Y10
-	VFMADD213PD  constant8<>+0(SB), Y2, Y11
-	VFMADD213PD  constant9<>+0(SB), Y0, Y9
-	VFMADD213PD  constant9<>+0(SB), Y1, Y10
-	VFMADD213PD  constant9<>+0(SB), Y2, Y11
-	VFMADD213PD  constant10<>+0(SB), Y0, Y9
-	VFMADD213PD  constant10<>+0(SB), Y1, Y10
-	VFMADD213PD  constant10<>+0(SB), Y2, Y11
-	VFMADD213PD  constant11<>+0(SB), Y0, Y9
-	VFMADD213PD  constant11<>+0(SB), Y1, Y10
-	VFMADD213PD  constant11<>+0(SB), Y2, Y11
-	VFMADD213PD  constant12<>+0(SB), Y0, Y9
-	VFMADD213PD  constant12<>+0(SB), Y1, Y10
-	VFMADD213PD  constant12<>+0(SB), Y2, Y11
-	VFMADD213PD  constant13<>+0(SB), Y0, Y9
-	VFMADD213PD  constant13<>+0(SB), Y1, Y10
-	VFMADD213PD  constant13<>+0(SB), Y2, Y11
-	VFMADD213PD  constant14<>+0(SB), Y0, Y9
-	VFMADD213PD  constant14<>+0(SB), Y1, Y10
-	VFMADD213PD  constant14<>+0(SB), Y2, Y11
-	VFMADD213PD  constant15<>+0(SB), Y0, Y9
-	VFMADD213PD  constant15<>+0(SB), Y1, Y10
-	VFMADD213PD  constant15<>+0(SB), Y2, Y11
-	VFMADD213PD  constant16<>+0(SB), Y0, Y9
-	VFMADD213PD  constant16<>+0(SB), Y1, Y10
-	VFMADD213PD  constant16<>+0(SB), Y2, Y11
-	VFMADD213PD  constant17<>+0(SB), Y0, Y9
-	VFMADD213PD  constant17<>+0(SB), Y1, Y10
-	VFMADD213PD  constant17<>+0(SB), Y2, Y11
-	VFMADD213PD  constant18<>+0(SB), Y0, Y9
-	VFMADD213PD  constant18<>+0(SB), Y1, Y10
-	VFMADD213PD  constant18<>+0(SB), Y2, Y11
-	VFMADD213PD  constant18<>+0(SB), Y0, Y9
-	VFMADD213PD  constant18<>+0(SB), Y1, Y10
-	VFMADD213PD  constant18<>+0(SB), Y2, Y11
+	VBROADCASTSD constant5<>+0(SB), Y12
+	VFNMADD231PD Y12, Y9, Y0
+	VFNMADD231PD Y12, Y10, Y1
+	VFNMADD231PD Y12, Y11, Y2
+	VBROADCASTSD constant6<>+0(SB), Y12
+	VFNMADD231PD Y12, Y9, Y0
+	VFNMADD231PD Y12, Y10, Y1
+	VFNMADD231PD Y12, Y11, Y2
+	VBROADCASTSD constant7<>+0(SB), Y9
+	VBROADCASTSD constant7<>+0(SB), Y10
+	VBROADCASTSD constant7<>+0(SB), Y11
+	VBROADCASTSD constant8<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant9<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant10<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant11<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant12<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant13<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant14<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant15<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant16<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant17<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant18<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant18<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
 	VMULPD       Y6, Y9, Y9
 	VMULPD       Y7, Y10, Y10
 	VMULPD       Y8, Y11, Y11
@@ -641,30 +688,47 @@ by1:
 	CMPQ         DX, $0x00000004
 	JL           after1
 	VMOVUPD      (CX)(BX*8), Y0
-	VMOVUPD      constant1<>+0(SB), Y1
+	VBROADCASTSD constant1<>+0(SB), Y1
 	VMINPD       Y0, Y1, Y0
-	VCMPPD       $0x05, constant2<>+0(SB), Y0, Y1
-	VMOVUPD      constant2<>+0(SB), Y2
+	VBROADCASTSD constant2<>+0(SB), Y2
+	VCMPPD       $0x05, Y2, Y0, Y1
+	VBROADCASTSD constant2<>+0(SB), Y2
 	VMAXPD       Y0, Y2, Y0
-	VMOVUPD      constant3<>+0(SB), Y2
-	VFMADD231PD  constant4<>+0(SB), Y0, Y2
-	VSUBPD       constant3<>+0(SB), Y2, Y3
+	VBROADCASTSD constant3<>+0(SB), Y2
+	VBROADCASTSD constant4<>+0(SB), Y4
+	VFMADD231PD  Y4, Y0, Y2
+	VBROADCASTSD constant3<>+0(SB), Y4
+	VSUBPD       Y4, Y2, Y3
 	VPSLLQ       $0x34, Y2, Y2
-	VFNMADD231PD constant5<>+0(SB), Y3, Y0
-	VFNMADD231PD constant6<>+0(SB), Y3, Y0
-	VMOVUPD      constant7<>+0(SB), Y3
-	VFMADD213PD  constant8<>+0(SB), Y0, Y3
-	VFMADD213PD  constant9<>+0(SB), Y0, Y3
-	VFMADD213PD  constant10<>+0(SB), Y0, Y3
-	VFMADD213PD  constant11<>+0(SB), Y0, Y3
-	VFMADD213PD  constant12<>+0(SB), Y0, Y3
-	VFMADD213PD  constant13<>+0(SB), Y0, Y3
-	VFMADD213PD  constant14<>+0(SB), Y0, Y3
-	VFMADD213PD  constant15<>+0(SB), Y0, Y3
-	VFMADD213PD  constant16<>+0(SB), Y0, Y3
-	VFMADD213PD  constant17<>+0(SB), Y0, Y3
-	VFMADD213PD  constant18<>+0(SB), Y0, Y3
-	VFMADD213PD  constant18<>+0(SB), Y0, Y3
+	VBROADCASTSD constant5<>+0(SB), Y4
+	VFNMADD231PD Y4, Y3, Y0
+	VBROADCASTSD constant6<>+0(SB), Y4
+	VFNMADD231PD Y4, Y3, Y0
+	VBROADCASTSD constant7<>+0(SB), Y3
+	VBROADCASTSD constant8<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant9<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant10<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant11<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant12<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant13<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant14<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant15<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant16<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant17<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant18<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant18<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
 	VMULPD       Y2, Y3, Y3
 	VANDPD       Y1, Y3, Y3
 	VMOVUPD      Y3, (AX)(BX*8)
@@ -679,30 +743,47 @@ after1:
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     laneNumbers<>+0(SB), Y0, Y0
 	VMASKMOVPD   (CX)(BX*8), Y0, Y1
-	VMOVUPD      constant1<>+0(SB), Y2
+	VBROADCASTSD constant1<>+0(SB), Y2
 	VMINPD       Y1, Y2, Y1
-	VCMPPD       $0x05, constant2<>+0(SB), Y1, Y2
-	VMOVUPD      constant2<>+0(SB), Y3
+	VBROADCASTSD constant2<>+0(SB), Y3
+	VCMPPD       $0x05, Y3, Y1, Y2
+	VBROADCASTSD constant2<>+0(SB), Y3
 	VMAXPD       Y1, Y3, Y1
-	VMOVUPD      constant3<>+0(SB), Y3
-	VFMADD231PD  constant4<>+0(SB), Y1, Y3
-	VSUBPD       constant3<>+0(SB), Y3, Y4
+	VBROADCASTSD constant3<>+0(SB), Y3
+	VBROADCASTSD constant4<>+0(SB), Y5
+	VFMADD231PD  Y5, Y1, Y3
+	VBROADCASTSD constant3<>+0(SB), Y5
+	VSUBPD       Y5, Y3, Y4
 	VPSLLQ       $0x34, Y3, Y3
-	VFNMADD231PD constant5<>+0(SB), Y4, Y1
-	VFNMADD231PD constant6<>+0(SB), Y4, Y1
-	VMOVUPD      constant7<>+0(SB), Y4
-	VFMADD213PD  constant8<>+0(SB), Y1, Y4
-	VFMADD213PD  constant9<>+0(SB), Y1, Y4
-	VFMADD213PD  constant10<>+0(SB), Y1, Y4
-	VFMADD213PD  constant11<>+0(SB), Y1, Y4
-	VFMADD213PD  constant12<>+0(SB), Y1, Y4
-	VFMADD213PD  constant13<>+0(SB), Y1, Y4
-	VFMADD213PD  constant14<>+0(SB), Y1, Y4
-	VFMADD213PD  constant15<>+0(SB), Y1, Y4
-	VFMADD213PD  constant16<>+0(SB), Y1, Y4
-	VFMADD213PD  constant17<>+0(SB), Y1, Y4
-	VFMADD213PD  constant18<>+0(SB), Y1, Y4
-	VFMADD213PD  constant18<>+0(SB), Y1, Y4
+	VBROADCASTSD constant5<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VBROADCASTSD constant6<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VBROADCASTSD constant7<>+0(SB), Y4
+	VBROADCASTSD constant8<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant9<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant10<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant11<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant12<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant13<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant14<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant15<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant16<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant17<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant18<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant18<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
 	VMULPD       Y3, Y4, Y4
 	VANDPD       Y2, Y4, Y4
 	VMASKMOVPD   Y4, Y0, (AX)(BX*8)
@@ -712,184 +793,58 @@ done:
 	RET
 
 DATA constant1<>+0(SB)/8, $0x4086300000000000
-DATA constant1<>+8(SB)/8, $0x4086300000000000
-DATA constant1<>+16(SB)/8, $0x4086300000000000
-DATA constant1<>+24(SB)/8, $0x4086300000000000
-DATA constant1<>+32(SB)/8, $0x4086300000000000
-DATA constant1<>+40(SB)/8, $0x4086300000000000
-DATA constant1<>+48(SB)/8, $0x4086300000000000
-DATA constant1<>+56(SB)/8, $0x4086300000000000
-GLOBL constant1<>(SB), RODATA|NOPTR, $64
+GLOBL constant1<>(SB), RODATA|NOPTR, $8
 
 DATA constant2<>+0(SB)/8, $0xc086200000000000
-DATA constant2<>+8(SB)/8, $0xc086200000000000
-DATA constant2<>+16(SB)/8, $0xc086200000000000
-DATA constant2<>+24(SB)/8, $0xc086200000000000
-DATA constant2<>+32(SB)/8, $0xc086200000000000
-DATA constant2<>+40(SB)/8, $0xc086200000000000
-DATA constant2<>+48(SB)/8, $0xc086200000000000
-DATA constant2<>+56(SB)/8, $0xc086200000000000
-GLOBL constant2<>(SB), RODATA|NOPTR, $64
+GLOBL constant2<>(SB), RODATA|NOPTR, $8
 
 DATA constant3<>+0(SB)/8, $0x43380000000003fe
-DATA constant3<>+8(SB)/8, $0x43380000000003fe
-DATA constant3<>+16(SB)/8, $0x43380000000003fe
-DATA constant3<>+24(SB)/8, $0x43380000000003fe
-DATA constant3<>+32(SB)/8, $0x43380000000003fe
-DATA constant3<>+40(SB)/8, $0x43380000000003fe
-DATA constant3<>+48(SB)/8, $0x43380000000003fe
-DATA constant3<>+56(SB)/8, $0x43380000000003fe
-GLOBL constant3<>(SB), RODATA|NOPTR, $64
+GLOBL constant3<>(SB), RODATA|NOPTR, $8
 
 DATA constant4<>+0(SB)/8, $0x3ff71547652b82fe
-DATA constant4<>+8(SB)/8, $0x3ff71547652b82fe
-DATA constant4<>+16(SB)/8, $0x3ff71547652b82fe
-DATA constant4<>+24(SB)/8, $0x3ff71547652b82fe
-DATA constant4<>+32(SB)/8, $0x3ff71547652b82fe
-DATA constant4<>+40(SB)/8, $0x3ff71547652b82fe
-DATA constant4<>+48(SB)/8, $0x3ff71547652b82fe
-DATA constant4<>+56(SB)/8, $0x3ff71547652b82fe
-GLOBL constant4<>(SB), RODATA|NOPTR, $64
+GLOBL constant4<>(SB), RODATA|NOPTR, $8
 
 DATA constant5<>+0(SB)/8, $0x3fe62e42fee00000
-DATA constant5<>+8(SB)/8, $0x3fe62e42fee00000
-DATA constant5<>+16(SB)/8, $0x3fe62e42fee00000
-DATA constant5<>+24(SB)/8, $0x3fe62e42fee00000
-DATA constant5<>+32(SB)/8, $0x3fe62e42fee00000
-DATA constant5<>+40(SB)/8, $0x3fe62e42fee00000
-DATA constant5<>+48(SB)/8, $0x3fe62e42fee00000
-DATA constant5<>+56(SB)/8, $0x3fe62e42fee00000
-GLOBL constant5<>(SB), RODATA|NOPTR, $64
+GLOBL constant5<>(SB), RODATA|NOPTR, $8
 
 DATA constant6<>+0(SB)/8, $0x3dea39ef35793c76
-DATA constant6<>+8(SB)/8, $0x3dea39ef35793c76
-DATA constant6<>+16(SB)/8, $0x3dea39ef35793c76
-DATA constant6<>+24(SB)/8, $0x3dea39ef35793c76
-DATA constant6<>+32(SB)/8, $0x3dea39ef35793c76
-DATA constant6<>+40(SB)/8, $0x3dea39ef35793c76
-DATA constant6<>+48(SB)/8, $0x3dea39ef35793c76
-DATA constant6<>+56(SB)/8, $0x3dea39ef35793c76
-GLOBL constant6<>(SB), RODATA|NOPTR, $64
+GLOBL constant6<>(SB), RODATA|NOPTR, $8
 
 DATA constant7<>+0(SB)/8, $0x3e31eed8eff8d898
-DATA constant7<>+8(SB)/8, $0x3e31eed8eff8d898
-DATA constant7<>+16(SB)/8, $0x3e31eed8eff8d898
-DATA constant7<>+24(SB)/8, $0x3e31eed8eff8d898
-DATA constant7<>+32(SB)/8, $0x3e31eed8eff8d898
-DATA constant7<>+40(SB)/8, $0x3e31eed8eff8d898
-DATA constant7<>+48(SB)/8, $0x3e31eed8eff8d898
-DATA constant7<>+56(SB)/8, $0x3e31eed8eff8d898
-GLOBL constant7<>(SB), RODATA|NOPTR, $64
+GLOBL constant7<>(SB), RODATA|NOPTR, $8
 
 DATA constant8<>+0(SB)/8, $0x3e6ae64567f544e4
-DATA constant8<>+8(SB)/8, $0x3e6ae64567f544e4
-DATA constant8<>+16(SB)/8, $0x3e6ae64567f544e4
-DATA constant8<>+24(SB)/8, $0x3e6ae64567f544e4
-DATA constant8<>+32(SB)/8, $0x3e6ae64567f544e4
-DATA constant8<>+40(SB)/8, $0x3e6ae64567f544e4
-DATA constant8<>+48(SB)/8, $0x3e6ae64567f544e4
-DATA constant8<>+56(SB)/8, $0x3e6ae64567f544e4
-GLOBL constant8<>(SB), RODATA|NOPTR, $64
+GLOBL constant8<>(SB), RODATA|NOPTR, $8
 
 DATA constant9<>+0(SB)/8, $0x3ea27e4fb7789f5c
-DATA constant9<>+8(SB)/8, $0x3ea27e4fb7789f5c
-DATA constant9<>+16(SB)/8, $0x3ea27e4fb7789f5c
-DATA constant9<>+24(SB)/8, $0x3ea27e4fb7789f5c
-DATA constant9<>+32(SB)/8, $0x3ea27e4fb7789f5c
-DATA constant9<>+40(SB)/8, $0x3ea27e4fb7789f5c
-DATA constant9<>+48(SB)/8, $0x3ea27e4fb7789f5c
-DATA constant9<>+56(SB)/8, $0x3ea27e4fb7789f5c
-GLOBL constant9<>(SB), RODATA|NOPTR, $64
+GLOBL constant9<>(SB), RODATA|NOPTR, $8
 
 DATA constant10<>+0(SB)/8, $0x3ed71de3a556c734
-DATA constant10<>+8(SB)/8, $0x3ed71de3a556c734
-DATA constant10<>+16(SB)/8, $0x3ed71de3a556c734
-DATA constant10<>+24(SB)/8, $0x3ed71de3a556c734
-DATA constant10<>+32(SB)/8, $0x3ed71de3a556c734
-DATA constant10<>+40(SB)/8, $0x3ed71de3a556c734
-DATA constant10<>+48(SB)/8, $0x3ed71de3a556c734
-DATA constant10<>+56(SB)/8, $0x3ed71de3a556c734
-GLOBL constant10<>(SB), RODATA|NOPTR, $64
+GLOBL constant10<>(SB), RODATA|NOPTR, $8
 
 DATA constant11<>+0(SB)/8, $0x3f0a01a01a01a01a
-DATA constant11<>+8(SB)/8, $0x3f0a01a01a01a01a
-DATA constant11<>+16(SB)/8, $0x3f0a01a01a01a01a
-DATA constant11<>+24(SB)/8, $0x3f0a01a01a01a01a
-DATA constant11<>+32(SB)/8, $0x3f0a01a01a01a01a
-DATA constant11<>+40(SB)/8, $0x3f0a01a01a01a01a
-DATA constant11<>+48(SB)/8, $0x3f0a01a01a01a01a
-DATA constant11<>+56(SB)/8, $0x3f0a01a01a01a01a
-GLOBL constant11<>(SB), RODATA|NOPTR, $64
+GLOBL constant11<>(SB), RODATA|NOPTR, $8
 
 DATA constant12<>+0(SB)/8, $0x3f3a01a01a01a01a
-DATA constant12<>+8(SB)/8, $0x3f3a01a01a01a01a
-DATA constant12<>+16(SB)/8, $0x3f3a01a01a01a01a
-DATA constant12<>+24(SB)/8, $0x3f3a01a01a01a01a
-DATA constant12<>+32(SB)/8, $0x3f3a01a01a01a01a
-DATA constant12<>+40(SB)/8, $0x3f3a01a01a01a01a
-DATA constant12<>+48(SB)/8, $0x3f3a01a01a01a01a
-DATA constant12<>+56(SB)/8, $0x3f3a01a01a01a01a
-GLOBL constant12<>(SB), RODATA|NOPTR, $64
+GLOBL constant12<>(SB), RODATA|NOPTR, $8
 
 DATA constant13<>+0(SB)/8, $0x3f66c16c16c16c17
-DATA constant13<>+8(SB)/8, $0x3f66c16c16c16c17
-DATA constant13<>+16(SB)/8, $0x3f66c16c16c16c17
-DATA constant13<>+24(SB)/8, $0x3f66c16c16c16c17
-DATA constant13<>+32(SB)/8, $0x3f66c16c16c16c17
-DATA constant13<>+40(SB)/8, $0x3f66c16c16c16c17
-DATA constant13<>+48(SB)/8, $0x3f66c16c16c16c17
-DATA constant13<>+56(SB)/8, $0x3f66c16c16c16c17
-GLOBL constant13<>(SB), RODATA|NOPTR, $64
+GLOBL constant13<>(SB), RODATA|NOPTR, $8
 
 DATA constant14<>+0(SB)/8, $0x3f91111111111111
-DATA constant14<>+8(SB)/8, $0x3f91111111111111
-DATA constant14<>+16(SB)/8, $0x3f91111111111111
-DATA constant14<>+24(SB)/8, $0x3f91111111111111
-DATA constant14<>+32(SB)/8, $0x3f91111111111111
-DATA constant14<>+40(SB)/8, $0x3f91111111111111
-DATA constant14<>+48(SB)/8, $0x3f91111111111111
-DATA constant14<>+56(SB)/8, $0x3f91111111111111
-GLOBL constant14<>(SB), RODATA|NOPTR, $64
+GLOBL constant14<>(SB), RODATA|NOPTR, $8
 
 DATA constant15<>+0(SB)/8, $0x3fb5555555555555
-DATA constant15<>+8(SB)/8, $0x3fb5555555555555
-DATA constant15<>+16(SB)/8, $0x3fb5555555555555
-DATA constant15<>+24(SB)/8, $0x3fb5555555555555
-DATA constant15<>+32(SB)/8, $0x3fb5555555555555
-DATA constant15<>+40(SB)/8, $0x3fb5555555555555
-DATA constant15<>+48(SB)/8, $0x3fb5555555555555
-DATA constant15<>+56(SB)/8, $0x3fb5555555555555
-GLOBL constant15<>(SB), RODATA|NOPTR, $64
+GLOBL constant15<>(SB), RODATA|NOPTR, $8
 
 DATA constant16<>+0(SB)/8, $0x3fd5555555555555
-DATA constant16<>+8(SB)/8, $0x3fd5555555555555
-DATA constant16<>+16(SB)/8, $0x3fd5555555555555
-DATA constant16<>+24(SB)/8, $0x3fd5555555555555
-DATA constant16<>+32(SB)/8, $0x3fd5555555555555
-DATA constant16<>+40(SB)/8, $0x3fd5555555555555
-DATA constant16<>+48(SB)/8, $0x3fd5555555555555
-DATA constant16<>+56(SB)/8, $0x3fd5555555555555
-GLOBL constant16<>(SB), RODATA|NOPTR, $64
+GLOBL constant16<>(SB), RODATA|NOPTR, $8
 
 DATA constant17<>+0(SB)/8, $0x3ff0000000000000
-DATA constant17<>+8(SB)/8, $0x3ff0000000000000
-DATA constant17<>+16(SB)/8, $0x3ff0000000000000
-DATA constant17<>+24(SB)/8, $0x3ff0000000000000
-DATA constant17<>+32(SB)/8, $0x3ff0000000000000
-DATA constant17<>+40(SB)/8, $0x3ff0000000000000
-DATA constant17<>+48(SB)/8, $0x3ff0000000000000
-DATA constant17<>+56(SB)/8, $0x3ff0000000000000
-GLOBL constant17<>(SB), RODATA|NOPTR, $64
+GLOBL constant17<>(SB), RODATA|NOPTR, $8
 
 DATA constant18<>+0(SB)/8, $0x4000000000000000
-DATA constant18<>+8(SB)/8, $0x4000000000000000
-DATA constant18<>+16(SB)/8, $0x4000000000000000
-DATA constant18<>+24(SB)/8, $0x4000000000000000
-DATA constant18<>+32(SB)/8, $0x4000000000000000
-DATA constant18<>+40(SB)/8, $0x4000000000000000
-DATA constant18<>+48(SB)/8, $0x4000000000000000
-DATA constant18<>+56(SB)/8, $0x4000000000000000
-GLOBL constant18<>(SB), RODATA|NOPTR, $64
+GLOBL constant18<>(SB), RODATA|NOPTR, $8
 
 // func gaussianAVX2(dst []float64, sq []float64)
 // Requires: AVX, AVX2, FMA3
@@ -905,77 +860,95 @@ by3:
 	VMOVUPD      (CX)(BX*8), Y0
 	VMOVUPD      32(CX)(BX*8), Y1
 	VMOVUPD      64(CX)(BX*8), Y2
-	VMOVUPD      constant19<>+0(SB), Y3
+	VBROADCASTSD constant19<>+0(SB), Y3
 	VMAXPD       Y0, Y3, Y0
 	VMAXPD       Y1, Y3, Y1
 	VMAXPD       Y2, Y3, Y2
-	VMULPD       constant20<>+0(SB), Y0, Y0
-	VMULPD       constant20<>+0(SB), Y1, Y1
-	VMULPD       constant20<>+0(SB), Y2, Y2
-	VCMPPD       $0x05, constant2<>+0(SB), Y0, Y3
-	VCMPPD       $0x05, constant2<>+0(SB), Y1, Y4
-	VCMPPD       $0x05, constant2<>+0(SB), Y2, Y5
-	VMOVUPD      constant2<>+0(SB), Y6
+	VBROADCASTSD constant20<>+0(SB), Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constant2<>+0(SB), Y6
+	VCMPPD       $0x05, Y6, Y0, Y3
+	VCMPPD       $0x05, Y6, Y1, Y4
+	VCMPPD       $0x05, Y6, Y2, Y5
+	VBROADCASTSD constant2<>+0(SB), Y6
 	VMAXPD       Y0, Y6, Y0
 	VMAXPD       Y1, Y6, Y1
 	VMAXPD       Y2, Y6, Y2
-	VMOVUPD      constant3<>+0(SB), Y6
-	VMOVUPD      constant3<>+0(SB), Y7
-	VMOVUPD      constant3<>+0(SB), Y8
-	VFMADD231PD  constant4<>+0(SB), Y0, Y6
-	VFMADD231PD  constant4<>+0(SB), Y1, Y7
-	VFMADD231PD  constant4<>+0(SB), Y2, Y8
-	VSUBPD       constant3<>+0(SB), Y6, Y9
-	VSUBPD       constant3<>+0(SB), Y7, Y10
-	VSUBPD       constant3<>+0(SB), Y8, Y11
+	VBROADCASTSD constant3<>+0(SB), Y6
+	VBROADCASTSD constant3<>+0(SB), Y7
+	VBROADCASTSD constant3<>+0(SB), Y8
+	VBROADCASTSD constant4<>+0(SB), Y12
+	VFMADD231PD  Y12, Y0, Y6
+	VFMADD231PD  Y12, Y1, Y7
+	VFMADD231PD  Y12, Y2, Y8
+	VBROADCASTSD constant3<>+0(SB), Y12
+	VSUBPD       Y12, Y6, Y9
+	VSUBPD       Y12, Y7, Y10
+	VSUBPD       Y12, Y8, Y11
 	VPSLLQ       $0x34, Y6, Y6
 	VPSLLQ       $0x34, Y7, Y7
 	VPSLLQ       $0x34, Y8, Y8
-	VFNMADD231PD constant5<>+0(SB), Y9, Y0
-	VFNMADD231PD constant5<>+0(SB), Y10, Y1
-	VFNMADD231PD constant5<>+0(SB), Y11, Y2
-	VFNMADD231PD constant6<>+0(SB), Y9, Y0
-	VFNMADD231PD constant6<>+0(SB), Y10, Y1
-	VFNMADD231PD constant6<>+0(SB), Y11, Y2
-	VMOVUPD      constant7<>+0(SB), Y9
-	VMOVUPD      constant7<>+0(SB), Y10
-	VMOVUPD      constant7<>+0(SB), Y11
-	VFMADD213PD  constant8<>+0(SB), Y0, Y9
-	VFMADD213PD  constant8<>+0(SB), Y1, Y10
-	VFMADD213PD  constant8<>+0(SB), Y2, Y11
-	VFMADD213PD  constant9<>+0(SB), Y0, Y9
-	VFMADD213PD  constant9<>+0(SB), Y1, Y10
-	VFMADD213PD  constant9<>+0(SB), Y2, Y11
-	VFMADD213PD  constant10<>+0(SB), Y0, Y9
-	VFMADD213PD  constant10<>+0(SB), Y1, Y10
-	VFMADD213PD  constant10<>+0(SB), Y2, Y11
-	VFMADD213PD  constant11<>+0(SB), Y0, Y9
-	VFMADD213PD  constant11<>+0(SB), Y1, Y10
-	VFMADD213PD  constant11<>+0(SB), Y2, Y11
-	VFMADD213PD  constant12<>+0(SB), Y0, Y9
-	VFMADD213PD  constant12<>+0(SB), Y1, Y10
-	VFMADD213PD  constant12<>+0(SB), Y2, Y11
-	VFMADD213PD  constant13<>+0(SB), Y0, Y9
-	VFMADD213PD  constant13<>+0(SB), Y1, Y10
-	VFMADD213PD  constant13<>+0(SB), Y2, Y11
-	VFMADD213PD  constant14<>+0(SB), Y0, Y9
-	VFMADD213PD  constant14<>+0(SB), Y1, Y10
-	VFMADD213PD  constant14<>+0(SB), Y2, Y11
-	VFMADD213PD  constant15<>+0(SB), Y0, Y9
-	VFMADD213PD  constant15<>+0(SB), Y1, Y10
-	VFMADD213PD  constant15<>+0(SB), Y2, Y11
-	VFMADD213PD  constant16<>+0(SB), Y0, Y9
-	VFMADD213PD  constant16<>+0(SB), Y1, Y10
-	VFMADD213PD  constant16<>+0(SB), Y2, Y11
-	VFMADD213PD  constant17<>+0(SB), Y0, Y9
-	VFMADD213PD  constant17<>+0(SB), Y1, Y10
-	VFMADD213PD  constant17<>+0(SB), Y2, Y11
-	VFMADD213PD  constant18<>+0(SB), Y0, Y9
-	VFMADD213PD  constant18<>+0(SB), Y1, Y10
-	VFMADD213PD  constant18<>+0(SB), Y2, Y11
-	VFMADD213PD  constant18<>+0(SB), Y0, Y9
-	VFMADD213PD  constant18<>+0(SB), Y1, Y10
-	VFMADD213PD  constant18<>+0(SB), Y2, Y11
+	VBROADCASTSD constant5<>+0(SB), Y12
+	VFNMADD231PD Y12, Y9, Y0
+	VFNMADD231PD Y12, Y10, Y1
+	VFNMADD231PD Y12, Y11, Y2
+	VBROADCASTSD constant6<>+0(SB), Y12
+	VFNMADD231PD Y12, Y9, Y0
+	VFNMADD231PD Y12, Y10, Y1
+	VFNMADD231PD Y12, Y11, Y2
+	VBROADCASTSD constant7<>+0(SB), Y9
+	VBROADCASTSD constant7<>+0(SB), Y10
+	VBROADCASTSD constant7<>+0(SB), Y11
+	VBROADCASTSD constant8<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant9<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant10<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant11<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant12<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant13<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant14<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant15<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant16<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant17<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant18<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant18<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y1, Y10
+	VFMADD213PD  Y12, Y2, Y11
 	VMULPD       Y6, Y9, Y9
 	VMULPD       Y7, Y10, Y10
 	VMULPD       Y8, Y11, Y11
@@ -994,31 +967,49 @@ by1:
 	CMPQ         DX, $0x00000004
 	JL           after1
 	VMOVUPD      (CX)(BX*8), Y0
-	VMOVUPD      constant19<>+0(SB), Y1
+	VBROADCASTSD constant19<>+0(SB), Y1
 	VMAXPD       Y0, Y1, Y0
-	VMULPD       constant20<>+0(SB), Y0, Y0
-	VCMPPD       $0x05, constant2<>+0(SB), Y0, Y1
-	VMOVUPD      constant2<>+0(SB), Y2
+	VBROADCASTSD constant20<>+0(SB), Y1
+	VMULPD       Y1, Y0, Y0
+	VBROADCASTSD constant2<>+0(SB), Y2
+	VCMPPD       $0x05, Y2, Y0, Y1
+	VBROADCASTSD constant2<>+0(SB), Y2
 	VMAXPD       Y0, Y2, Y0
-	VMOVUPD      constant3<>+0(SB), Y2
-	VFMADD231PD  constant4<>+0(SB), Y0, Y2
-	VSUBPD       constant3<>+0(SB), Y2, Y3
+	VBROADCASTSD constant3<>+0(SB), Y2
+	VBROADCASTSD constant4<>+0(SB), Y4
+	VFMADD231PD  Y4, Y0, Y2
+	VBROADCASTSD constant3<>+0(SB), Y4
+	VSUBPD       Y4, Y2, Y3
 	VPSLLQ       $0x34, Y2, Y2
-	VFNMADD231PD constant5<>+0(SB), Y3, Y0
-	VFNMADD231PD constant6<>+0(SB), Y3, Y0
-	VMOVUPD      constant7<>+0(SB), Y3
-	VFMADD213PD  constant8<>+0(SB), Y0, Y3
-	VFMADD213PD  constant9<>+0(SB), Y0, Y3
-	VFMADD213PD  constant10<>+0(SB), Y0, Y3
-	VFMADD213PD  constant11<>+0(SB), Y0, Y3
-	VFMADD213PD  constant12<>+0(SB), Y0, Y3
-	VFMADD213PD  constant13<>+0(SB), Y0, Y3
-	VFMADD213PD  constant14<>+0(SB), Y0, Y3
-	VFMADD213PD  constant15<>+0(SB), Y0, Y3
-	VFMADD213PD  constant16<>+0(SB), Y0, Y3
-	VFMADD213PD  constant17<>+0(SB), Y0, Y3
-	VFMADD213PD  constant18<>+0(SB), Y0, Y3
-	VFMADD213PD  constant18<>+0(SB), Y0, Y3
+	VBROADCASTSD constant5<>+0(SB), Y4
+	VFNMADD231PD Y4, Y3, Y0
+	VBROADCASTSD constant6<>+0(SB), Y4
+	VFNMADD231PD Y4, Y3, Y0
+	VBROADCASTSD constant7<>+0(SB), Y3
+	VBROADCASTSD constant8<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant9<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant10<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant11<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant12<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant13<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant14<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant15<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant16<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant17<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant18<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant18<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
 	VMULPD       Y2, Y3, Y3
 	VANDPD       Y1, Y3, Y3
 	VMOVUPD      Y3, (AX)(BX*8)
@@ -1033,31 +1024,49 @@ after1:
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     laneNumbers<>+0(SB), Y0, Y0
 	VMASKMOVPD   (CX)(BX*8), Y0, Y1
-	VMOVUPD      constant19<>+0(SB), Y2
+	VBROADCASTSD constant19<>+0(SB), Y2
 	VMAXPD       Y1, Y2, Y1
-	VMULPD       constant20<>+0(SB), Y1, Y1
-	VCMPPD       $0x05, constant2<>+0(SB), Y1, Y2
-	VMOVUPD      constant2<>+0(SB), Y3
+	VBROADCASTSD constant20<>+0(SB), Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD constant2<>+0(SB), Y3
+	VCMPPD       $0x05, Y3, Y1, Y2
+	VBROADCASTSD constant2<>+0(SB), Y3
 	VMAXPD       Y1, Y3, Y1
-	VMOVUPD      constant3<>+0(SB), Y3
-	VFMADD231PD  constant4<>+0(SB), Y1, Y3
-	VSUBPD       constant3<>+0(SB), Y3, Y4
+	VBROADCASTSD constant3<>+0(SB), Y3
+	VBROADCASTSD constant4<>+0(SB), Y5
+	VFMADD231PD  Y5, Y1, Y3
+	VBROADCASTSD constant3<>+0(SB), Y5
+	VSUBPD       Y5, Y3, Y4
 	VPSLLQ       $0x34, Y3, Y3
-	VFNMADD231PD constant5<>+0(SB), Y4, Y1
-	VFNMADD231PD constant6<>+0(SB), Y4, Y1
-	VMOVUPD      constant7<>+0(SB), Y4
-	VFMADD213PD  constant8<>+0(SB), Y1, Y4
-	VFMADD213PD  constant9<>+0(SB), Y1, Y4
-	VFMADD213PD  constant10<>+0(SB), Y1, Y4
-	VFMADD213PD  constant11<>+0(SB), Y1, Y4
-	VFMADD213PD  constant12<>+0(SB), Y1, Y4
-	VFMADD213PD  constant13<>+0(SB), Y1, Y4
-	VFMADD213PD  constant14<>+0(SB), Y1, Y4
-	VFMADD213PD  constant15<>+0(SB), Y1, Y4
-	VFMADD213PD  constant16<>+0(SB), Y1, Y4
-	VFMADD213PD  constant17<>+0(SB), Y1, Y4
-	VFMADD213PD  constant18<>+0(SB), Y1, Y4
-	VFMADD213PD  constant18<>+0(SB), Y1, Y4
+	VBROADCASTSD constant5<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VBROADCASTSD constant6<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VBROADCASTSD constant7<>+0(SB), Y4
+	VBROADCASTSD constant8<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant9<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant10<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant11<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant12<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant13<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant14<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant15<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant16<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant17<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant18<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant18<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
 	VMULPD       Y3, Y4, Y4
 	VANDPD       Y2, Y4, Y4
 	VMASKMOVPD   Y4, Y0, (AX)(BX*8)
@@ -1067,24 +1076,10 @@ done:
 	RET
 
 DATA constant19<>+0(SB)/8, $0x0000000000000000
-DATA constant19<>+8(SB)/8, $0x0000000000000000
-DATA constant19<>+16(SB)/8, $0x0000000000000000
-DATA constant19<>+24(SB)/8, $0x0000000000000000
-DATA constant19<>+32(SB)/8, $0x0000000000000000
-DATA constant19<>+40(SB)/8, $0x0000000000000000
-DATA constant19<>+48(SB)/8, $0x0000000000000000
-DATA constant19<>+56(SB)/8, $0x0000000000000000
-GLOBL constant19<>(SB), RODATA|NOPTR, $64
+GLOBL constant19<>(SB), RODATA|NOPTR, $8
 
 DATA constant20<>+0(SB)/8, $0xbfe0000000000000
-DATA constant20<>+8(SB)/8, $0xbfe0000000000000
-DATA constant20<>+16(SB)/8, $0xbfe0000000000000
-DATA constant20<>+24(SB)/8, $0xbfe0000000000000
-DATA constant20<>+32(SB)/8, $0xbfe0000000000000
-DATA constant20<>+40(SB)/8, $0xbfe0000000000000
-DATA constant20<>+48(SB)/8, $0xbfe0000000000000
-DATA constant20<>+56(SB)/8, $0xbfe0000000000000
-GLOBL constant20<>(SB), RODATA|NOPTR, $64
+GLOBL constant20<>(SB), RODATA|NOPTR, $8
 
 // func maternAVX2(dst []float64, decay []float64, sq []float64)
 // Requires: AVX, AVX2, FMA3
@@ -1101,87 +1096,106 @@ by3:
 	VMOVUPD      (DX)(SI*8), Y0
 	VMOVUPD      32(DX)(SI*8), Y1
 	VMOVUPD      64(DX)(SI*8), Y2
-	VMOVUPD      constant19<>+0(SB), Y6
+	VBROADCASTSD constant19<>+0(SB), Y6
 	VMAXPD       Y0, Y6, Y0
 	VMAXPD       Y1, Y6, Y1
 	VMAXPD       Y2, Y6, Y2
-	VMOVUPD      constant21<>+0(SB), Y6
+	VBROADCASTSD constant21<>+0(SB), Y6
 	VMINPD       Y0, Y6, Y0
 	VMINPD       Y1, Y6, Y1
 	VMINPD       Y2, Y6, Y2
-	VMULPD       constant22<>+0(SB), Y0, Y0
-	VMULPD       constant22<>+0(SB), Y1, Y1
-	VMULPD       constant22<>+0(SB), Y2, Y2
+	VBROADCASTSD constant22<>+0(SB), Y6
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y6, Y2, Y2
 	VSQRTPD      Y0, Y0
 	VSQRTPD      Y1, Y1
 	VSQRTPD      Y2, Y2
-	VMULPD       constant23<>+0(SB), Y0, Y3
-	VMULPD       constant23<>+0(SB), Y1, Y4
-	VMULPD       constant23<>+0(SB), Y2, Y5
-	VCMPPD       $0x05, constant2<>+0(SB), Y3, Y6
-	VCMPPD       $0x05, constant2<>+0(SB), Y4, Y7
-	VCMPPD       $0x05, constant2<>+0(SB), Y5, Y8
-	VMOVUPD      constant2<>+0(SB), Y9
+	VBROADCASTSD constant23<>+0(SB), Y6
+	VMULPD       Y6, Y0, Y3
+	VMULPD       Y6, Y1, Y4
+	VMULPD       Y6, Y2, Y5
+	VBROADCASTSD constant2<>+0(SB), Y9
+	VCMPPD       $0x05, Y9, Y3, Y6
+	VCMPPD       $0x05, Y9, Y4, Y7
+	VCMPPD       $0x05, Y9, Y5, Y8
+	VBROADCASTSD constant2<>+0(SB), Y9
 	VMAXPD       Y3, Y9, Y3
 	VMAXPD       Y4, Y9, Y4
 	VMAXPD       Y5, Y9, Y5
-	VMOVUPD      constant3<>+0(SB), Y9
-	VMOVUPD      constant3<>+0(SB), Y10
-	VMOVUPD      constant3<>+0(SB), Y11
-	VFMADD231PD  constant4<>+0(SB), Y3, Y9
-	VFMADD231PD  constant4<>+0(SB), Y4, Y10
-	VFMADD231PD  constant4<>+0(SB), Y5, Y11
-	VSUBPD       constant3<>+0(SB), Y9, Y12
-	VSUBPD       constant3<>+0(SB), Y10, Y13
-	VSUBPD       constant3<>+0(SB), Y11, Y14
+	VBROADCASTSD constant3<>+0(SB), Y9
+	VBROADCASTSD constant3<>+0(SB), Y10
+	VBROADCASTSD constant3<>+0(SB), Y11
+	VBROADCASTSD constant4<>+0(SB), Y15
+	VFMADD231PD  Y15, Y3, Y9
+	VFMADD231PD  Y15, Y4, Y10
+	VFMADD231PD  Y15, Y5, Y11
+	VBROADCASTSD constant3<>+0(SB), Y15
+	VSUBPD       Y15, Y9, Y12
+	VSUBPD       Y15, Y10, Y13
+	VSUBPD       Y15, Y11, Y14
 	VPSLLQ       $0x34, Y9, Y9
 	VPSLLQ       $0x34, Y10, Y10
 	VPSLLQ       $0x34, Y11, Y11
-	VFNMADD231PD constant5<>+0(SB), Y12, Y3
-	VFNMADD231PD constant5<>+0(SB), Y13, Y4
-	VFNMADD231PD constant5<>+0(SB), Y14, Y5
-	VFNMADD231PD constant6<>+0(SB), Y12, Y3
-	VFNMADD231PD constant6<>+0(SB), Y13, Y4
-	VFNMADD231PD constant6<>+0(SB), Y14, Y5
-	VMOVUPD      constant7<>+0(SB), Y12
-	VMOVUPD      constant7<>+0(SB), Y13
-	VMOVUPD      constant7<>+0(SB), Y14
-	VFMADD213PD  constant8<>+0(SB), Y3, Y12
-	VFMADD213PD  constant8<>+0(SB), Y4, Y13
-	VFMADD213PD  constant8<>+0(SB), Y5, Y14
-	VFMADD213PD  constant9<>+0(SB), Y3, Y12
-	VFMADD213PD  constant9<>+0(SB), Y4, Y13
-	VFMADD213PD  constant9<>+0(SB), Y5, Y14
-	VFMADD213PD  constant10<>+0(SB), Y3, Y12
-	VFMADD213PD  constant10<>+0(SB), Y4, Y13
-	VFMADD213PD  constant10<>+0(SB), Y5, Y14
-	VFMADD213PD  constant11<>+0(SB), Y3, Y12
-	VFMADD213PD  constant11<>+0(SB), Y4, Y13
-	VFMADD213PD  constant11<>+0(SB), Y5, Y14
-	VFMADD213PD  constant12<>+0(SB), Y3, Y12
-	VFMADD213PD  constant12<>+0(SB), Y4, Y13
-	VFMADD213PD  constant12<>+0(SB), Y5, Y14
-	VFMADD213PD  constant13<>+0(SB), Y3, Y12
-	VFMADD213PD  constant13<>+0(SB), Y4, Y13
-	VFMADD213PD  constant13<>+0(SB), Y5, Y14
-	VFMADD213PD  constant14<>+0(SB), Y3, Y12
-	VFMADD213PD  constant14<>+0(SB), Y4, Y13
-	VFMADD213PD  constant14<>+0(SB), Y5, Y14
-	VFMADD213PD  constant15<>+0(SB), Y3, Y12
-	VFMADD213PD  constant15<>+0(SB), Y4, Y13
-	VFMADD213PD  constant15<>+0(SB), Y5, Y14
-	VFMADD213PD  constant16<>+0(SB), Y3, Y12
-	VFMADD213PD  constant16<>+0(SB), Y4, Y13
-	VFMADD213PD  constant16<>+0(SB), Y5, Y14
-	VFMADD213PD  constant17<>+0(SB), Y3, Y12
-	VFMADD213PD  constant17<>+0(SB), Y4, Y13
-	VFMADD213PD  constant17<>+0(SB), Y5, Y14
-	VFMADD213PD  constant18<>+0(SB), Y3, Y12
-	VFMADD213PD  constant18<>+0(SB), Y4, Y13
-	VFMADD213PD  constant18<>+0(SB), Y5, Y14
-	VFMADD213PD  constant18<>+0(SB), Y3, Y12
-	VFMADD213PD  constant18<>+0(SB), Y4, Y13
-	VFMADD213PD  constant18<>+0(SB), Y5, Y14
+	VBROADCASTSD constant5<>+0(SB), Y15
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y4
+	VFNMADD231PD Y15, Y14, Y5
+	VBROADCASTSD constant6<>+0(SB), Y15
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y4
+	VFNMADD231PD Y15, Y14, Y5
+	VBROADCASTSD constant7<>+0(SB), Y12
+	VBROADCASTSD constant7<>+0(SB), Y13
+	VBROADCASTSD constant7<>+0(SB), Y14
+	VBROADCASTSD constant8<>+0(SB), Y15
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y4, Y13
+	VFMADD213PD  Y15, Y5, Y14
+	VBROADCASTSD constant9<>+0(SB), Y15
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y4, Y13
+	VFMADD213PD  Y15, Y5, Y14
+	VBROADCASTSD constant10<>+0(SB), Y15
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y4, Y13
+	VFMADD213PD  Y15, Y5, Y14
+	VBROADCASTSD constant11<>+0(SB), Y15
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y4, Y13
+	VFMADD213PD  Y15, Y5, Y14
+	VBROADCASTSD constant12<>+0(SB), Y15
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y4, Y13
+	VFMADD213PD  Y15, Y5, Y14
+	VBROADCASTSD constant13<>+0(SB), Y15
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y4, Y13
+	VFMADD213PD  Y15, Y5, Y14
+	VBROADCASTSD constant14<>+0(SB), Y15
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y4, Y13
+	VFMADD213PD  Y15, Y5, Y14
+	VBROADCASTSD constant15<>+0(SB), Y15
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y4, Y13
+	VFMADD213PD  Y15, Y5, Y14
+	VBROADCASTSD constant16<>+0(SB), Y15
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y4, Y13
+	VFMADD213PD  Y15, Y5, Y14
+	VBROADCASTSD constant17<>+0(SB), Y15
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y4, Y13
+	VFMADD213PD  Y15, Y5, Y14
+	VBROADCASTSD constant18<>+0(SB), Y15
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y4, Y13
+	VFMADD213PD  Y15, Y5, Y14
+	VBROADCASTSD constant18<>+0(SB), Y15
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y4, Y13
+	VFMADD213PD  Y15, Y5, Y14
 	VMULPD       Y9, Y12, Y12
 	VMULPD       Y10, Y13, Y13
 	VMULPD       Y11, Y14, Y14
@@ -1206,35 +1220,54 @@ by1:
 	CMPQ         BX, $0x00000004
 	JL           after1
 	VMOVUPD      (DX)(SI*8), Y0
-	VMOVUPD      constant19<>+0(SB), Y2
+	VBROADCASTSD constant19<>+0(SB), Y2
 	VMAXPD       Y0, Y2, Y0
-	VMOVUPD      constant21<>+0(SB), Y2
+	VBROADCASTSD constant21<>+0(SB), Y2
 	VMINPD       Y0, Y2, Y0
-	VMULPD       constant22<>+0(SB), Y0, Y0
+	VBROADCASTSD constant22<>+0(SB), Y2
+	VMULPD       Y2, Y0, Y0
 	VSQRTPD      Y0, Y0
-	VMULPD       constant23<>+0(SB), Y0, Y1
-	VCMPPD       $0x05, constant2<>+0(SB), Y1, Y2
-	VMOVUPD      constant2<>+0(SB), Y3
+	VBROADCASTSD constant23<>+0(SB), Y2
+	VMULPD       Y2, Y0, Y1
+	VBROADCASTSD constant2<>+0(SB), Y3
+	VCMPPD       $0x05, Y3, Y1, Y2
+	VBROADCASTSD constant2<>+0(SB), Y3
 	VMAXPD       Y1, Y3, Y1
-	VMOVUPD      constant3<>+0(SB), Y3
-	VFMADD231PD  constant4<>+0(SB), Y1, Y3
-	VSUBPD       constant3<>+0(SB), Y3, Y4
+	VBROADCASTSD constant3<>+0(SB), Y3
+	VBROADCASTSD constant4<>+0(SB), Y5
+	VFMADD231PD  Y5, Y1, Y3
+	VBROADCASTSD constant3<>+0(SB), Y5
+	VSUBPD       Y5, Y3, Y4
 	VPSLLQ       $0x34, Y3, Y3
-	VFNMADD231PD constant5<>+0(SB), Y4, Y1
-	VFNMADD231PD constant6<>+0(SB), Y4, Y1
-	VMOVUPD      constant7<>+0(SB), Y4
-	VFMADD213PD  constant8<>+0(SB), Y1, Y4
-	VFMADD213PD  constant9<>+0(SB), Y1, Y4
-	VFMADD213PD  constant10<>+0(SB), Y1, Y4
-	VFMADD213PD  constant11<>+0(SB), Y1, Y4
-	VFMADD213PD  constant12<>+0(SB), Y1, Y4
-	VFMADD213PD  constant13<>+0(SB), Y1, Y4
-	VFMADD213PD  constant14<>+0(SB), Y1, Y4
-	VFMADD213PD  constant15<>+0(SB), Y1, Y4
-	VFMADD213PD  constant16<>+0(SB), Y1, Y4
-	VFMADD213PD  constant17<>+0(SB), Y1, Y4
-	VFMADD213PD  constant18<>+0(SB), Y1, Y4
-	VFMADD213PD  constant18<>+0(SB), Y1, Y4
+	VBROADCASTSD constant5<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VBROADCASTSD constant6<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VBROADCASTSD constant7<>+0(SB), Y4
+	VBROADCASTSD constant8<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant9<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant10<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant11<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant12<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant13<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant14<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant15<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant16<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant17<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant18<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant18<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
 	VMULPD       Y3, Y4, Y4
 	VANDPD       Y2, Y4, Y4
 	VMOVUPD      Y4, (CX)(SI*8)
@@ -1251,35 +1284,54 @@ after1:
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     laneNumbers<>+0(SB), Y0, Y0
 	VMASKMOVPD   (DX)(SI*8), Y0, Y1
-	VMOVUPD      constant19<>+0(SB), Y3
+	VBROADCASTSD constant19<>+0(SB), Y3
 	VMAXPD       Y1, Y3, Y1
-	VMOVUPD      constant21<>+0(SB), Y3
+	VBROADCASTSD constant21<>+0(SB), Y3
 	VMINPD       Y1, Y3, Y1
-	VMULPD       constant22<>+0(SB), Y1, Y1
+	VBROADCASTSD constant22<>+0(SB), Y3
+	VMULPD       Y3, Y1, Y1
 	VSQRTPD      Y1, Y1
-	VMULPD       constant23<>+0(SB), Y1, Y2
-	VCMPPD       $0x05, constant2<>+0(SB), Y2, Y3
-	VMOVUPD      constant2<>+0(SB), Y4
+	VBROADCASTSD constant23<>+0(SB), Y3
+	VMULPD       Y3, Y1, Y2
+	VBROADCASTSD constant2<>+0(SB), Y4
+	VCMPPD       $0x05, Y4, Y2, Y3
+	VBROADCASTSD constant2<>+0(SB), Y4
 	VMAXPD       Y2, Y4, Y2
-	VMOVUPD      constant3<>+0(SB), Y4
-	VFMADD231PD  constant4<>+0(SB), Y2, Y4
-	VSUBPD       constant3<>+0(SB), Y4, Y5
+	VBROADCASTSD constant3<>+0(SB), Y4
+	VBROADCASTSD constant4<>+0(SB), Y6
+	VFMADD231PD  Y6, Y2, Y4
+	VBROADCASTSD constant3<>+0(SB), Y6
+	VSUBPD       Y6, Y4, Y5
 	VPSLLQ       $0x34, Y4, Y4
-	VFNMADD231PD constant5<>+0(SB), Y5, Y2
-	VFNMADD231PD constant6<>+0(SB), Y5, Y2
-	VMOVUPD      constant7<>+0(SB), Y5
-	VFMADD213PD  constant8<>+0(SB), Y2, Y5
-	VFMADD213PD  constant9<>+0(SB), Y2, Y5
-	VFMADD213PD  constant10<>+0(SB), Y2, Y5
-	VFMADD213PD  constant11<>+0(SB), Y2, Y5
-	VFMADD213PD  constant12<>+0(SB), Y2, Y5
-	VFMADD213PD  constant13<>+0(SB), Y2, Y5
-	VFMADD213PD  constant14<>+0(SB), Y2, Y5
-	VFMADD213PD  constant15<>+0(SB), Y2, Y5
-	VFMADD213PD  constant16<>+0(SB), Y2, Y5
-	VFMADD213PD  constant17<>+0(SB), Y2, Y5
-	VFMADD213PD  constant18<>+0(SB), Y2, Y5
-	VFMADD213PD  constant18<>+0(SB), Y2, Y5
+	VBROADCASTSD constant5<>+0(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD constant6<>+0(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD constant7<>+0(SB), Y5
+	VBROADCASTSD constant8<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constant9<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constant10<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constant11<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constant12<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constant13<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constant14<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constant15<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constant16<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constant17<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constant18<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VBROADCASTSD constant18<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
 	VMULPD       Y4, Y5, Y5
 	VANDPD       Y3, Y5, Y5
 	VMASKMOVPD   Y5, Y0, (CX)(SI*8)
@@ -1291,37 +1343,16 @@ done:
 	RET
 
 DATA constant21<>+0(SB)/8, $0x411e984000000000
-DATA constant21<>+8(SB)/8, $0x411e984000000000
-DATA constant21<>+16(SB)/8, $0x411e984000000000
-DATA constant21<>+24(SB)/8, $0x411e984000000000
-DATA constant21<>+32(SB)/8, $0x411e984000000000
-DATA constant21<>+40(SB)/8, $0x411e984000000000
-DATA constant21<>+48(SB)/8, $0x411e984000000000
-DATA constant21<>+56(SB)/8, $0x411e984000000000
-GLOBL constant21<>(SB), RODATA|NOPTR, $64
+GLOBL constant21<>(SB), RODATA|NOPTR, $8
 
 DATA constant22<>+0(SB)/8, $0x4008000000000000
-DATA constant22<>+8(SB)/8, $0x4008000000000000
-DATA constant22<>+16(SB)/8, $0x4008000000000000
-DATA constant22<>+24(SB)/8, $0x4008000000000000
-DATA constant22<>+32(SB)/8, $0x4008000000000000
-DATA constant22<>+40(SB)/8, $0x4008000000000000
-DATA constant22<>+48(SB)/8, $0x4008000000000000
-DATA constant22<>+56(SB)/8, $0x4008000000000000
-GLOBL constant22<>(SB), RODATA|NOPTR, $64
+GLOBL constant22<>(SB), RODATA|NOPTR, $8
 
 DATA constant23<>+0(SB)/8, $0xbff0000000000000
-DATA constant23<>+8(SB)/8, $0xbff0000000000000
-DATA constant23<>+16(SB)/8, $0xbff0000000000000
-DATA constant23<>+24(SB)/8, $0xbff0000000000000
-DATA constant23<>+32(SB)/8, $0xbff0000000000000
-DATA constant23<>+40(SB)/8, $0xbff0000000000000
-DATA constant23<>+48(SB)/8, $0xbff0000000000000
-DATA constant23<>+56(SB)/8, $0xbff0000000000000
-GLOBL constant23<>(SB), RODATA|NOPTR, $64
+GLOBL constant23<>(SB), RODATA|NOPTR, $8
 
 // func stripAVX512(c []float64, cRow int, a []float64, aRow int, aStep int, b []float64, bPanel int, panels int, depth int, alpha float64, add bool)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·stripAVX512(SB), NOSPLIT, $0-129
 	MOVQ c_base+0(FP), AX
 	MOVQ b_base+72(FP), CX
@@ -1330,41 +1361,76 @@ TEXT ·stripAVX512(SB), NOSPLIT, $0-129
 	MOVQ panels+104(FP), BX
 
 width3:
-	CMPQ   BX, $0x03
-	JL     after3
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	VXORPD Z16, Z16, Z16
-	VXORPD Z17, Z17, Z17
-	VXORPD Z18, Z18, Z18
-	VXORPD Z19, Z19, Z19
-	VXORPD Z20, Z20, Z20
-	VXORPD Z21, Z21, Z21
-	VXORPD Z22, Z22, Z22
-	VXORPD Z23, Z23, Z23
-	MOVQ   aRow+56(FP), SI
-	SHLQ   $0x03, SI
-	MOVQ   aStep+64(FP), DI
-	SHLQ   $0x03, DI
-	LEAQ   (SI)(SI*2), R8
-	MOVQ   a_base+32(FP), R9
-	LEAQ   (R9)(SI*4), R10
-	MOVQ   CX, R11
-	MOVQ   depth+112(FP), R12
+	CMPQ       BX, $0x03
+	JL         after3
+	MOVQ       AX, SI
+	MOVQ       cRow+24(FP), DI
+	SHLQ       $0x03, DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       DI, SI
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	VXORPD     Z8, Z8, Z8
+	VXORPD     Z9, Z9, Z9
+	VXORPD     Z10, Z10, Z10
+	VXORPD     Z11, Z11, Z11
+	VXORPD     Z12, Z12, Z12
+	VXORPD     Z13, Z13, Z13
+	VXORPD     Z14, Z14, Z14
+	VXORPD     Z15, Z15, Z15
+	VXORPD     Z16, Z16, Z16
+	VXORPD     Z17, Z17, Z17
+	VXORPD     Z18, Z18, Z18
+	VXORPD     Z19, Z19, Z19
+	VXORPD     Z20, Z20, Z20
+	VXORPD     Z21, Z21, Z21
+	VXORPD     Z22, Z22, Z22
+	VXORPD     Z23, Z23, Z23
+	MOVQ       aRow+56(FP), SI
+	SHLQ       $0x03, SI
+	MOVQ       aStep+64(FP), DI
+	SHLQ       $0x03, DI
+	LEAQ       (SI)(SI*2), R8
+	MOVQ       a_base+32(FP), R9
+	LEAQ       (R9)(SI*4), R10
+	MOVQ       CX, R11
+	MOVQ       depth+112(FP), R12
 
 sum3:
 	VMOVUPD      (R11), Z24
@@ -1540,33 +1606,60 @@ stored3:
 
 after3:
 width2:
-	CMPQ   BX, $0x02
-	JL     after2
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	MOVQ   aRow+56(FP), SI
-	SHLQ   $0x03, SI
-	MOVQ   aStep+64(FP), DI
-	SHLQ   $0x03, DI
-	LEAQ   (SI)(SI*2), R8
-	MOVQ   a_base+32(FP), R9
-	LEAQ   (R9)(SI*4), R10
-	MOVQ   CX, R11
-	MOVQ   depth+112(FP), R12
+	CMPQ       BX, $0x02
+	JL         after2
+	MOVQ       AX, SI
+	MOVQ       cRow+24(FP), DI
+	SHLQ       $0x03, DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	VXORPD     Z8, Z8, Z8
+	VXORPD     Z9, Z9, Z9
+	VXORPD     Z10, Z10, Z10
+	VXORPD     Z11, Z11, Z11
+	VXORPD     Z12, Z12, Z12
+	VXORPD     Z13, Z13, Z13
+	VXORPD     Z14, Z14, Z14
+	VXORPD     Z15, Z15, Z15
+	MOVQ       aRow+56(FP), SI
+	SHLQ       $0x03, SI
+	MOVQ       aStep+64(FP), DI
+	SHLQ       $0x03, DI
+	LEAQ       (SI)(SI*2), R8
+	MOVQ       a_base+32(FP), R9
+	LEAQ       (R9)(SI*4), R10
+	MOVQ       CX, R11
+	MOVQ       depth+112(FP), R12
 
 sum2:
 	VMOVUPD      (R11), Z16
@@ -1700,25 +1793,44 @@ stored2:
 
 after2:
 width1:
-	CMPQ   BX, $0x01
-	JL     after1
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   aRow+56(FP), SI
-	SHLQ   $0x03, SI
-	MOVQ   aStep+64(FP), DI
-	SHLQ   $0x03, DI
-	LEAQ   (SI)(SI*2), R8
-	MOVQ   a_base+32(FP), R9
-	LEAQ   (R9)(SI*4), R10
-	MOVQ   CX, R11
-	MOVQ   depth+112(FP), R12
+	CMPQ       BX, $0x01
+	JL         after1
+	MOVQ       AX, SI
+	MOVQ       cRow+24(FP), DI
+	SHLQ       $0x03, DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	MOVQ       aRow+56(FP), SI
+	SHLQ       $0x03, SI
+	MOVQ       aStep+64(FP), DI
+	SHLQ       $0x03, DI
+	LEAQ       (SI)(SI*2), R8
+	MOVQ       a_base+32(FP), R9
+	LEAQ       (R9)(SI*4), R10
+	MOVQ       CX, R11
+	MOVQ       depth+112(FP), R12
 
 sum1:
 	VMOVUPD      (R11), Z8
@@ -1970,13 +2082,13 @@ done:
 // func minAVX512(x []float64) float64
 // Requires: AVX, AVX512F, SSE2
 TEXT ·minAVX512(SB), NOSPLIT, $0-32
-	MOVQ    x_base+0(FP), AX
-	VMOVUPD constant0<>+0(SB), Z0
-	VMOVUPD constant0<>+0(SB), Z1
-	VMOVUPD constant0<>+0(SB), Z2
-	VMOVUPD constant0<>+0(SB), Z3
-	MOVQ    x_len+8(FP), CX
-	XORQ    DX, DX
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD constant0<>+0(SB), Z0
+	VBROADCASTSD constant0<>+0(SB), Z1
+	VBROADCASTSD constant0<>+0(SB), Z2
+	VBROADCASTSD constant0<>+0(SB), Z3
+	MOVQ         x_len+8(FP), CX
+	XORQ         DX, DX
 
 by4:
 	CMPQ    CX, $0x00000020
@@ -2044,140 +2156,157 @@ by6:
 	VMOVUPD      192(CX)(BX*8), Z3
 	VMOVUPD      256(CX)(BX*8), Z4
 	VMOVUPD      320(CX)(BX*8), Z5
-	VMOVUPD      constant1<>+0(SB), Z6
+	VBROADCASTSD constant1<>+0(SB), Z6
 	VMINPD       Z0, Z6, Z0
 	VMINPD       Z1, Z6, Z1
 	VMINPD       Z2, Z6, Z2
 	VMINPD       Z3, Z6, Z3
 	VMINPD       Z4, Z6, Z4
 	VMINPD       Z5, Z6, Z5
-	VCMPPD       $0x05, constant2<>+0(SB), Z0, K1
-	VCMPPD       $0x05, constant2<>+0(SB), Z1, K2
-	VCMPPD       $0x05, constant2<>+0(SB), Z2, K3
-	VCMPPD       $0x05, constant2<>+0(SB), Z3, K4
-	VCMPPD       $0x05, constant2<>+0(SB), Z4, K5
-	VCMPPD       $0x05, constant2<>+0(SB), Z5, K6
-	VMOVUPD      constant2<>+0(SB), Z6
+	VBROADCASTSD constant2<>+0(SB), Z6
+	VCMPPD       $0x05, Z6, Z0, K1
+	VCMPPD       $0x05, Z6, Z1, K2
+	VCMPPD       $0x05, Z6, Z2, K3
+	VCMPPD       $0x05, Z6, Z3, K4
+	VCMPPD       $0x05, Z6, Z4, K5
+	VCMPPD       $0x05, Z6, Z5, K6
+	VBROADCASTSD constant2<>+0(SB), Z6
 	VMAXPD       Z0, Z6, Z0
 	VMAXPD       Z1, Z6, Z1
 	VMAXPD       Z2, Z6, Z2
 	VMAXPD       Z3, Z6, Z3
 	VMAXPD       Z4, Z6, Z4
 	VMAXPD       Z5, Z6, Z5
-	VMOVUPD      constant3<>+0(SB), Z6
-	VMOVUPD      constant3<>+0(SB), Z7
-	VMOVUPD      constant3<>+0(SB), Z8
-	VMOVUPD      constant3<>+0(SB), Z9
-	VMOVUPD      constant3<>+0(SB), Z10
-	VMOVUPD      constant3<>+0(SB), Z11
-	VFMADD231PD  constant4<>+0(SB), Z0, Z6
-	VFMADD231PD  constant4<>+0(SB), Z1, Z7
-	VFMADD231PD  constant4<>+0(SB), Z2, Z8
-	VFMADD231PD  constant4<>+0(SB), Z3, Z9
-	VFMADD231PD  constant4<>+0(SB), Z4, Z10
-	VFMADD231PD  constant4<>+0(SB), Z5, Z11
-	VSUBPD       constant3<>+0(SB), Z6, Z12
-	VSUBPD       constant3<>+0(SB), Z7, Z13
-	VSUBPD       constant3<>+0(SB), Z8, Z14
-	VSUBPD       constant3<>+0(SB), Z9, Z15
-	VSUBPD       constant3<>+0(SB), Z10, Z16
-	VSUBPD       constant3<>+0(SB), Z11, Z17
+	VBROADCASTSD constant3<>+0(SB), Z6
+	VBROADCASTSD constant3<>+0(SB), Z7
+	VBROADCASTSD constant3<>+0(SB), Z8
+	VBROADCASTSD constant3<>+0(SB), Z9
+	VBROADCASTSD constant3<>+0(SB), Z10
+	VBROADCASTSD constant3<>+0(SB), Z11
+	VBROADCASTSD constant4<>+0(SB), Z18
+	VFMADD231PD  Z18, Z0, Z6
+	VFMADD231PD  Z18, Z1, Z7
+	VFMADD231PD  Z18, Z2, Z8
+	VFMADD231PD  Z18, Z3, Z9
+	VFMADD231PD  Z18, Z4, Z10
+	VFMADD231PD  Z18, Z5, Z11
+	VBROADCASTSD constant3<>+0(SB), Z18
+	VSUBPD       Z18, Z6, Z12
+	VSUBPD       Z18, Z7, Z13
+	VSUBPD       Z18, Z8, Z14
+	VSUBPD       Z18, Z9, Z15
+	VSUBPD       Z18, Z10, Z16
+	VSUBPD       Z18, Z11, Z17
 	VPSLLQ       $0x34, Z6, Z6
 	VPSLLQ       $0x34, Z7, Z7
 	VPSLLQ       $0x34, Z8, Z8
 	VPSLLQ       $0x34, Z9, Z9
 	VPSLLQ       $0x34, Z10, Z10
 	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constant5<>+0(SB), Z12, Z0
-	VFNMADD231PD constant5<>+0(SB), Z13, Z1
-	VFNMADD231PD constant5<>+0(SB), Z14, Z2
-	VFNMADD231PD constant5<>+0(SB), Z15, Z3
-	VFNMADD231PD constant5<>+0(SB), Z16, Z4
-	VFNMADD231PD constant5<>+0(SB), Z17, Z5
-	VFNMADD231PD constant6<>+0(SB), Z12, Z0
-	VFNMADD231PD constant6<>+0(SB), Z13, Z1
-	VFNMADD231PD constant6<>+0(SB), Z14, Z2
-	VFNMADD231PD constant6<>+0(SB), Z15, Z3
-	VFNMADD231PD constant6<>+0(SB), Z16, Z4
-	VFNMADD231PD constant6<>+0(SB), Z17, Z5
-	VMOVUPD      constant7<>+0(SB), Z12
-	VMOVUPD      constant7<>+0(SB), Z13
-	VMOVUPD      constant7<>+0(SB), Z14
-	VMOVUPD      constant7<>+0(SB), Z15
-	VMOVUPD      constant7<>+0(SB), Z16
-	VMOVUPD      constant7<>+0(SB), Z17
-	VFMADD213PD  constant8<>+0(SB), Z0, Z12
-	VFMADD213PD  constant8<>+0(SB), Z1, Z13
-	VFMADD213PD  constant8<>+0(SB), Z2, Z14
-	VFMADD213PD  constant8<>+0(SB), Z3, Z15
-	VFMADD213PD  constant8<>+0(SB), Z4, Z16
-	VFMADD213PD  constant8<>+0(SB), Z5, Z17
-	VFMADD213PD  constant9<>+0(SB), Z0, Z12
-	VFMADD213PD  constant9<>+0(SB), Z1, Z13
-	VFMADD213PD  constant9<>+0(SB), Z2, Z14
-	VFMADD213PD  constant9<>+0(SB), Z3, Z15
-	VFMADD213PD  constant9<>+0(SB), Z4, Z16
-	VFMADD213PD  constant9<>+0(SB), Z5, Z17
-	VFMADD213PD  constant10<>+0(SB), Z0, Z12
-	VFMADD213PD  constant10<>+0(SB), Z1, Z13
-	VFMADD213PD  constant10<>+0(SB), Z2, Z14
-	VFMADD213PD  constant10<>+0(SB), Z3, Z15
-	VFMADD213PD  constant10<>+0(SB), Z4, Z16
-	VFMADD213PD  constant10<>+0(SB), Z5, Z17
-	VFMADD213PD  constant11<>+0(SB), Z0, Z12
-	VFMADD213PD  constant11<>+0(SB), Z1, Z13
-	VFMADD213PD  constant11<>+0(SB), Z2, Z14
-	VFMADD213PD  constant11<>+0(SB), Z3, Z15
-	VFMADD213PD  constant11<>+0(SB), Z4, Z16
-	VFMADD213PD  constant11<>+0(SB), Z5, Z17
-	VFMADD213PD  constant12<>+0(SB), Z0, Z12
-	VFMADD213PD  constant12<>+0(SB), Z1, Z13
-	VFMADD213PD  constant12<>+0(SB), Z2, Z14
-	VFMADD213PD  constant12<>+0(SB), Z3, Z15
-	VFMADD213PD  constant12<>+0(SB), Z4, Z16
-	VFMADD213PD  constant12<>+0(SB), Z5, Z17
-	VFMADD213PD  constant13<>+0(SB), Z0, Z12
-	VFMADD213PD  constant13<>+0(SB), Z1, Z13
-	VFMADD213PD  constant13<>+0(SB), Z2, Z14
-	VFMADD213PD  constant13<>+0(SB), Z3, Z15
-	VFMADD213PD  constant13<>+0(SB), Z4, Z16
-	VFMADD213PD  constant13<>+0(SB), Z5, Z17
-	VFMADD213PD  constant14<>+0(SB), Z0, Z12
-	VFMADD213PD  constant14<>+0(SB), Z1, Z13
-	VFMADD213PD  constant14<>+0(SB), Z2, Z14
-	VFMADD213PD  constant14<>+0(SB), Z3, Z15
-	VFMADD213PD  constant14<>+0(SB), Z4, Z16
-	VFMADD213PD  constant14<>+0(SB), Z5, Z17
-	VFMADD213PD  constant15<>+0(SB), Z0, Z12
-	VFMADD213PD  constant15<>+0(SB), Z1, Z13
-	VFMADD213PD  constant15<>+0(SB), Z2, Z14
-	VFMADD213PD  constant15<>+0(SB), Z3, Z15
-	VFMADD213PD  constant15<>+0(SB), Z4, Z16
-	VFMADD213PD  constant15<>+0(SB), Z5, Z17
-	VFMADD213PD  constant16<>+0(SB), Z0, Z12
-	VFMADD213PD  constant16<>+0(SB), Z1, Z13
-	VFMADD213PD  constant16<>+0(SB), Z2, Z14
-	VFMADD213PD  constant16<>+0(SB), Z3, Z15
-	VFMADD213PD  constant16<>+0(SB), Z4, Z16
-	VFMADD213PD  constant16<>+0(SB), Z5, Z17
-	VFMADD213PD  constant17<>+0(SB), Z0, Z12
-	VFMADD213PD  constant17<>+0(SB), Z1, Z13
-	VFMADD213PD  constant17<>+0(SB), Z2, Z14
-	VFMADD213PD  constant17<>+0(SB), Z3, Z15
-	VFMADD213PD  constant17<>+0(SB), Z4, Z16
-	VFMADD213PD  constant17<>+0(SB), Z5, Z17
-	VFMADD213PD  constant18<>+0(SB), Z0, Z12
-	VFMADD213PD  constant18<>+0(SB), Z1, Z13
-	VFMADD213PD  constant18<>+0(SB), Z2, Z14
-	VFMADD213PD  constant18<>+0(SB), Z3, Z15
-	VFMADD213PD  constant18<>+0(SB), Z4, Z16
-	VFMADD213PD  constant18<>+0(SB), Z5, Z17
-	VFMADD213PD  constant18<>+0(SB), Z0, Z12
-	VFMADD213PD  constant18<>+0(SB), Z1, Z13
-	VFMADD213PD  constant18<>+0(SB), Z2, Z14
-	VFMADD213PD  constant18<>+0(SB), Z3, Z15
-	VFMADD213PD  constant18<>+0(SB), Z4, Z16
-	VFMADD213PD  constant18<>+0(SB), Z5, Z17
+	VBROADCASTSD constant5<>+0(SB), Z18
+	VFNMADD231PD Z18, Z12, Z0
+	VFNMADD231PD Z18, Z13, Z1
+	VFNMADD231PD Z18, Z14, Z2
+	VFNMADD231PD Z18, Z15, Z3
+	VFNMADD231PD Z18, Z16, Z4
+	VFNMADD231PD Z18, Z17, Z5
+	VBROADCASTSD constant6<>+0(SB), Z18
+	VFNMADD231PD Z18, Z12, Z0
+	VFNMADD231PD Z18, Z13, Z1
+	VFNMADD231PD Z18, Z14, Z2
+	VFNMADD231PD Z18, Z15, Z3
+	VFNMADD231PD Z18, Z16, Z4
+	VFNMADD231PD Z18, Z17, Z5
+	VBROADCASTSD constant7<>+0(SB), Z12
+	VBROADCASTSD constant7<>+0(SB), Z13
+	VBROADCASTSD constant7<>+0(SB), Z14
+	VBROADCASTSD constant7<>+0(SB), Z15
+	VBROADCASTSD constant7<>+0(SB), Z16
+	VBROADCASTSD constant7<>+0(SB), Z17
+	VBROADCASTSD constant8<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant9<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant10<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant11<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant12<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant13<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant14<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant15<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant16<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant17<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant18<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant18<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
 	VMULPD.Z     Z6, Z12, K1, Z12
 	VMULPD.Z     Z7, Z13, K2, Z13
 	VMULPD.Z     Z8, Z14, K3, Z14
@@ -2199,30 +2328,47 @@ by1:
 	CMPQ         DX, $0x00000008
 	JL           after1
 	VMOVUPD      (CX)(BX*8), Z0
-	VMOVUPD      constant1<>+0(SB), Z1
+	VBROADCASTSD constant1<>+0(SB), Z1
 	VMINPD       Z0, Z1, Z0
-	VCMPPD       $0x05, constant2<>+0(SB), Z0, K1
-	VMOVUPD      constant2<>+0(SB), Z1
+	VBROADCASTSD constant2<>+0(SB), Z1
+	VCMPPD       $0x05, Z1, Z0, K1
+	VBROADCASTSD constant2<>+0(SB), Z1
 	VMAXPD       Z0, Z1, Z0
-	VMOVUPD      constant3<>+0(SB), Z1
-	VFMADD231PD  constant4<>+0(SB), Z0, Z1
-	VSUBPD       constant3<>+0(SB), Z1, Z2
+	VBROADCASTSD constant3<>+0(SB), Z1
+	VBROADCASTSD constant4<>+0(SB), Z3
+	VFMADD231PD  Z3, Z0, Z1
+	VBROADCASTSD constant3<>+0(SB), Z3
+	VSUBPD       Z3, Z1, Z2
 	VPSLLQ       $0x34, Z1, Z1
-	VFNMADD231PD constant5<>+0(SB), Z2, Z0
-	VFNMADD231PD constant6<>+0(SB), Z2, Z0
-	VMOVUPD      constant7<>+0(SB), Z2
-	VFMADD213PD  constant8<>+0(SB), Z0, Z2
-	VFMADD213PD  constant9<>+0(SB), Z0, Z2
-	VFMADD213PD  constant10<>+0(SB), Z0, Z2
-	VFMADD213PD  constant11<>+0(SB), Z0, Z2
-	VFMADD213PD  constant12<>+0(SB), Z0, Z2
-	VFMADD213PD  constant13<>+0(SB), Z0, Z2
-	VFMADD213PD  constant14<>+0(SB), Z0, Z2
-	VFMADD213PD  constant15<>+0(SB), Z0, Z2
-	VFMADD213PD  constant16<>+0(SB), Z0, Z2
-	VFMADD213PD  constant17<>+0(SB), Z0, Z2
-	VFMADD213PD  constant18<>+0(SB), Z0, Z2
-	VFMADD213PD  constant18<>+0(SB), Z0, Z2
+	VBROADCASTSD constant5<>+0(SB), Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VBROADCASTSD constant6<>+0(SB), Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VBROADCASTSD constant7<>+0(SB), Z2
+	VBROADCASTSD constant8<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant9<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant10<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant11<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant12<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant13<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant14<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant15<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant16<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant17<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant18<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant18<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
 	VMULPD.Z     Z1, Z2, K1, Z2
 	VMOVUPD      Z2, (AX)(BX*8)
 	ADDQ         $0x00000008, BX
@@ -2236,30 +2382,47 @@ after1:
 	VPBROADCASTQ X0, Z0
 	VPCMPGTQ     laneNumbers<>+0(SB), Z0, K1
 	VMOVUPD.Z    (CX)(BX*8), K1, Z1
-	VMOVUPD      constant1<>+0(SB), Z2
+	VBROADCASTSD constant1<>+0(SB), Z2
 	VMINPD       Z1, Z2, Z1
-	VCMPPD       $0x05, constant2<>+0(SB), Z1, K2
-	VMOVUPD      constant2<>+0(SB), Z2
+	VBROADCASTSD constant2<>+0(SB), Z2
+	VCMPPD       $0x05, Z2, Z1, K2
+	VBROADCASTSD constant2<>+0(SB), Z2
 	VMAXPD       Z1, Z2, Z1
-	VMOVUPD      constant3<>+0(SB), Z2
-	VFMADD231PD  constant4<>+0(SB), Z1, Z2
-	VSUBPD       constant3<>+0(SB), Z2, Z3
+	VBROADCASTSD constant3<>+0(SB), Z2
+	VBROADCASTSD constant4<>+0(SB), Z4
+	VFMADD231PD  Z4, Z1, Z2
+	VBROADCASTSD constant3<>+0(SB), Z4
+	VSUBPD       Z4, Z2, Z3
 	VPSLLQ       $0x34, Z2, Z2
-	VFNMADD231PD constant5<>+0(SB), Z3, Z1
-	VFNMADD231PD constant6<>+0(SB), Z3, Z1
-	VMOVUPD      constant7<>+0(SB), Z3
-	VFMADD213PD  constant8<>+0(SB), Z1, Z3
-	VFMADD213PD  constant9<>+0(SB), Z1, Z3
-	VFMADD213PD  constant10<>+0(SB), Z1, Z3
-	VFMADD213PD  constant11<>+0(SB), Z1, Z3
-	VFMADD213PD  constant12<>+0(SB), Z1, Z3
-	VFMADD213PD  constant13<>+0(SB), Z1, Z3
-	VFMADD213PD  constant14<>+0(SB), Z1, Z3
-	VFMADD213PD  constant15<>+0(SB), Z1, Z3
-	VFMADD213PD  constant16<>+0(SB), Z1, Z3
-	VFMADD213PD  constant17<>+0(SB), Z1, Z3
-	VFMADD213PD  constant18<>+0(SB), Z1, Z3
-	VFMADD213PD  constant18<>+0(SB), Z1, Z3
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VFNMADD231PD Z4, Z3, Z1
+	VBROADCASTSD constant6<>+0(SB), Z4
+	VFNMADD231PD Z4, Z3, Z1
+	VBROADCASTSD constant7<>+0(SB), Z3
+	VBROADCASTSD constant8<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant9<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant10<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant11<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant12<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant13<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant14<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant15<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant16<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant17<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant18<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant18<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
 	VMULPD.Z     Z2, Z3, K2, Z3
 	VMOVUPD      Z3, K1, (AX)(BX*8)
 
@@ -2284,146 +2447,164 @@ by6:
 	VMOVUPD      192(CX)(BX*8), Z3
 	VMOVUPD      256(CX)(BX*8), Z4
 	VMOVUPD      320(CX)(BX*8), Z5
-	VMOVUPD      constant19<>+0(SB), Z6
+	VBROADCASTSD constant19<>+0(SB), Z6
 	VMAXPD       Z0, Z6, Z0
 	VMAXPD       Z1, Z6, Z1
 	VMAXPD       Z2, Z6, Z2
 	VMAXPD       Z3, Z6, Z3
 	VMAXPD       Z4, Z6, Z4
 	VMAXPD       Z5, Z6, Z5
-	VMULPD       constant20<>+0(SB), Z0, Z0
-	VMULPD       constant20<>+0(SB), Z1, Z1
-	VMULPD       constant20<>+0(SB), Z2, Z2
-	VMULPD       constant20<>+0(SB), Z3, Z3
-	VMULPD       constant20<>+0(SB), Z4, Z4
-	VMULPD       constant20<>+0(SB), Z5, Z5
-	VCMPPD       $0x05, constant2<>+0(SB), Z0, K1
-	VCMPPD       $0x05, constant2<>+0(SB), Z1, K2
-	VCMPPD       $0x05, constant2<>+0(SB), Z2, K3
-	VCMPPD       $0x05, constant2<>+0(SB), Z3, K4
-	VCMPPD       $0x05, constant2<>+0(SB), Z4, K5
-	VCMPPD       $0x05, constant2<>+0(SB), Z5, K6
-	VMOVUPD      constant2<>+0(SB), Z6
+	VBROADCASTSD constant20<>+0(SB), Z6
+	VMULPD       Z6, Z0, Z0
+	VMULPD       Z6, Z1, Z1
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z6, Z3, Z3
+	VMULPD       Z6, Z4, Z4
+	VMULPD       Z6, Z5, Z5
+	VBROADCASTSD constant2<>+0(SB), Z6
+	VCMPPD       $0x05, Z6, Z0, K1
+	VCMPPD       $0x05, Z6, Z1, K2
+	VCMPPD       $0x05, Z6, Z2, K3
+	VCMPPD       $0x05, Z6, Z3, K4
+	VCMPPD       $0x05, Z6, Z4, K5
+	VCMPPD       $0x05, Z6, Z5, K6
+	VBROADCASTSD constant2<>+0(SB), Z6
 	VMAXPD       Z0, Z6, Z0
 	VMAXPD       Z1, Z6, Z1
 	VMAXPD       Z2, Z6, Z2
 	VMAXPD       Z3, Z6, Z3
 	VMAXPD       Z4, Z6, Z4
 	VMAXPD       Z5, Z6, Z5
-	VMOVUPD      constant3<>+0(SB), Z6
-	VMOVUPD      constant3<>+0(SB), Z7
-	VMOVUPD      constant3<>+0(SB), Z8
-	VMOVUPD      constant3<>+0(SB), Z9
-	VMOVUPD      constant3<>+0(SB), Z10
-	VMOVUPD      constant3<>+0(SB), Z11
-	VFMADD231PD  constant4<>+0(SB), Z0, Z6
-	VFMADD231PD  constant4<>+0(SB), Z1, Z7
-	VFMADD231PD  constant4<>+0(SB), Z2, Z8
-	VFMADD231PD  constant4<>+0(SB), Z3, Z9
-	VFMADD231PD  constant4<>+0(SB), Z4, Z10
-	VFMADD231PD  constant4<>+0(SB), Z5, Z11
-	VSUBPD       constant3<>+0(SB), Z6, Z12
-	VSUBPD       constant3<>+0(SB), Z7, Z13
-	VSUBPD       constant3<>+0(SB), Z8, Z14
-	VSUBPD       constant3<>+0(SB), Z9, Z15
-	VSUBPD       constant3<>+0(SB), Z10, Z16
-	VSUBPD       constant3<>+0(SB), Z11, Z17
+	VBROADCASTSD constant3<>+0(SB), Z6
+	VBROADCASTSD constant3<>+0(SB), Z7
+	VBROADCASTSD constant3<>+0(SB), Z8
+	VBROADCASTSD constant3<>+0(SB), Z9
+	VBROADCASTSD constant3<>+0(SB), Z10
+	VBROADCASTSD constant3<>+0(SB), Z11
+	VBROADCASTSD constant4<>+0(SB), Z18
+	VFMADD231PD  Z18, Z0, Z6
+	VFMADD231PD  Z18, Z1, Z7
+	VFMADD231PD  Z18, Z2, Z8
+	VFMADD231PD  Z18, Z3, Z9
+	VFMADD231PD  Z18, Z4, Z10
+	VFMADD231PD  Z18, Z5, Z11
+	VBROADCASTSD constant3<>+0(SB), Z18
+	VSUBPD       Z18, Z6, Z12
+	VSUBPD       Z18, Z7, Z13
+	VSUBPD       Z18, Z8, Z14
+	VSUBPD       Z18, Z9, Z15
+	VSUBPD       Z18, Z10, Z16
+	VSUBPD       Z18, Z11, Z17
 	VPSLLQ       $0x34, Z6, Z6
 	VPSLLQ       $0x34, Z7, Z7
 	VPSLLQ       $0x34, Z8, Z8
 	VPSLLQ       $0x34, Z9, Z9
 	VPSLLQ       $0x34, Z10, Z10
 	VPSLLQ       $0x34, Z11, Z11
-	VFNMADD231PD constant5<>+0(SB), Z12, Z0
-	VFNMADD231PD constant5<>+0(SB), Z13, Z1
-	VFNMADD231PD constant5<>+0(SB), Z14, Z2
-	VFNMADD231PD constant5<>+0(SB), Z15, Z3
-	VFNMADD231PD constant5<>+0(SB), Z16, Z4
-	VFNMADD231PD constant5<>+0(SB), Z17, Z5
-	VFNMADD231PD constant6<>+0(SB), Z12, Z0
-	VFNMADD231PD constant6<>+0(SB), Z13, Z1
-	VFNMADD231PD constant6<>+0(SB), Z14, Z2
-	VFNMADD231PD constant6<>+0(SB), Z15, Z3
-	VFNMADD231PD constant6<>+0(SB), Z16, Z4
-	VFNMADD231PD constant6<>+0(SB), Z17, Z5
-	VMOVUPD      constant7<>+0(SB), Z12
-	VMOVUPD      constant7<>+0(SB), Z13
-	VMOVUPD      constant7<>+0(SB), Z14
-	VMOVUPD      constant7<>+0(SB), Z15
-	VMOVUPD      constant7<>+0(SB), Z16
-	VMOVUPD      constant7<>+0(SB), Z17
-	VFMADD213PD  constant8<>+0(SB), Z0, Z12
-	VFMADD213PD  constant8<>+0(SB), Z1, Z13
-	VFMADD213PD  constant8<>+0(SB), Z2, Z14
-	VFMADD213PD  constant8<>+0(SB), Z3, Z15
-	VFMADD213PD  constant8<>+0(SB), Z4, Z16
-	VFMADD213PD  constant8<>+0(SB), Z5, Z17
-	VFMADD213PD  constant9<>+0(SB), Z0, Z12
-	VFMADD213PD  constant9<>+0(SB), Z1, Z13
-	VFMADD213PD  constant9<>+0(SB), Z2, Z14
-	VFMADD213PD  constant9<>+0(SB), Z3, Z15
-	VFMADD213PD  constant9<>+0(SB), Z4, Z16
-	VFMADD213PD  constant9<>+0(SB), Z5, Z17
-	VFMADD213PD  constant10<>+0(SB), Z0, Z12
-	VFMADD213PD  constant10<>+0(SB), Z1, Z13
-	VFMADD213PD  constant10<>+0(SB), Z2, Z14
-	VFMADD213PD  constant10<>+0(SB), Z3, Z15
-	VFMADD213PD  constant10<>+0(SB), Z4, Z16
-	VFMADD213PD  constant10<>+0(SB), Z5, Z17
-	VFMADD213PD  constant11<>+0(SB), Z0, Z12
-	VFMADD213PD  constant11<>+0(SB), Z1, Z13
-	VFMADD213PD  constant11<>+0(SB), Z2, Z14
-	VFMADD213PD  constant11<>+0(SB), Z3, Z15
-	VFMADD213PD  constant11<>+0(SB), Z4, Z16
-	VFMADD213PD  constant11<>+0(SB), Z5, Z17
-	VFMADD213PD  constant12<>+0(SB), Z0, Z12
-	VFMADD213PD  constant12<>+0(SB), Z1, Z13
-	VFMADD213PD  constant12<>+0(SB), Z2, Z14
-	VFMADD213PD  constant12<>+0(SB), Z3, Z15
-	VFMADD213PD  constant12<>+0(SB), Z4, Z16
-	VFMADD213PD  constant12<>+0(SB), Z5, Z17
-	VFMADD213PD  constant13<>+0(SB), Z0, Z12
-	VFMADD213PD  constant13<>+0(SB), Z1, Z13
-	VFMADD213PD  constant13<>+0(SB), Z2, Z14
-	VFMADD213PD  constant13<>+0(SB), Z3, Z15
-	VFMADD213PD  constant13<>+0(SB), Z4, Z16
-	VFMADD213PD  constant13<>+0(SB), Z5, Z17
-	VFMADD213PD  constant14<>+0(SB), Z0, Z12
-	VFMADD213PD  constant14<>+0(SB), Z1, Z13
-	VFMADD213PD  constant14<>+0(SB), Z2, Z14
-	VFMADD213PD  constant14<>+0(SB), Z3, Z15
-	VFMADD213PD  constant14<>+0(SB), Z4, Z16
-	VFMADD213PD  constant14<>+0(SB), Z5, Z17
-	VFMADD213PD  constant15<>+0(SB), Z0, Z12
-	VFMADD213PD  constant15<>+0(SB), Z1, Z13
-	VFMADD213PD  constant15<>+0(SB), Z2, Z14
-	VFMADD213PD  constant15<>+0(SB), Z3, Z15
-	VFMADD213PD  constant15<>+0(SB), Z4, Z16
-	VFMADD213PD  constant15<>+0(SB), Z5, Z17
-	VFMADD213PD  constant16<>+0(SB), Z0, Z12
-	VFMADD213PD  constant16<>+0(SB), Z1, Z13
-	VFMADD213PD  constant16<>+0(SB), Z2, Z14
-	VFMADD213PD  constant16<>+0(SB), Z3, Z15
-	VFMADD213PD  constant16<>+0(SB), Z4, Z16
-	VFMADD213PD  constant16<>+0(SB), Z5, Z17
-	VFMADD213PD  constant17<>+0(SB), Z0, Z12
-	VFMADD213PD  constant17<>+0(SB), Z1, Z13
-	VFMADD213PD  constant17<>+0(SB), Z2, Z14
-	VFMADD213PD  constant17<>+0(SB), Z3, Z15
-	VFMADD213PD  constant17<>+0(SB), Z4, Z16
-	VFMADD213PD  constant17<>+0(SB), Z5, Z17
-	VFMADD213PD  constant18<>+0(SB), Z0, Z12
-	VFMADD213PD  constant18<>+0(SB), Z1, Z13
-	VFMADD213PD  constant18<>+0(SB), Z2, Z14
-	VFMADD213PD  constant18<>+0(SB), Z3, Z15
-	VFMADD213PD  constant18<>+0(SB), Z4, Z16
-	VFMADD213PD  constant18<>+0(SB), Z5, Z17
-	VFMADD213PD  constant18<>+0(SB), Z0, Z12
-	VFMADD213PD  constant18<>+0(SB), Z1, Z13
-	VFMADD213PD  constant18<>+0(SB), Z2, Z14
-	VFMADD213PD  constant18<>+0(SB), Z3, Z15
-	VFMADD213PD  constant18<>+0(SB), Z4, Z16
-	VFMADD213PD  constant18<>+0(SB), Z5, Z17
+	VBROADCASTSD constant5<>+0(SB), Z18
+	VFNMADD231PD Z18, Z12, Z0
+	VFNMADD231PD Z18, Z13, Z1
+	VFNMADD231PD Z18, Z14, Z2
+	VFNMADD231PD Z18, Z15, Z3
+	VFNMADD231PD Z18, Z16, Z4
+	VFNMADD231PD Z18, Z17, Z5
+	VBROADCASTSD constant6<>+0(SB), Z18
+	VFNMADD231PD Z18, Z12, Z0
+	VFNMADD231PD Z18, Z13, Z1
+	VFNMADD231PD Z18, Z14, Z2
+	VFNMADD231PD Z18, Z15, Z3
+	VFNMADD231PD Z18, Z16, Z4
+	VFNMADD231PD Z18, Z17, Z5
+	VBROADCASTSD constant7<>+0(SB), Z12
+	VBROADCASTSD constant7<>+0(SB), Z13
+	VBROADCASTSD constant7<>+0(SB), Z14
+	VBROADCASTSD constant7<>+0(SB), Z15
+	VBROADCASTSD constant7<>+0(SB), Z16
+	VBROADCASTSD constant7<>+0(SB), Z17
+	VBROADCASTSD constant8<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant9<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant10<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant11<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant12<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant13<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant14<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant15<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant16<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant17<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant18<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
+	VBROADCASTSD constant18<>+0(SB), Z18
+	VFMADD213PD  Z18, Z0, Z12
+	VFMADD213PD  Z18, Z1, Z13
+	VFMADD213PD  Z18, Z2, Z14
+	VFMADD213PD  Z18, Z3, Z15
+	VFMADD213PD  Z18, Z4, Z16
+	VFMADD213PD  Z18, Z5, Z17
 	VMULPD.Z     Z6, Z12, K1, Z12
 	VMULPD.Z     Z7, Z13, K2, Z13
 	VMULPD.Z     Z8, Z14, K3, Z14
@@ -2445,31 +2626,49 @@ by1:
 	CMPQ         DX, $0x00000008
 	JL           after1
 	VMOVUPD      (CX)(BX*8), Z0
-	VMOVUPD      constant19<>+0(SB), Z1
+	VBROADCASTSD constant19<>+0(SB), Z1
 	VMAXPD       Z0, Z1, Z0
-	VMULPD       constant20<>+0(SB), Z0, Z0
-	VCMPPD       $0x05, constant2<>+0(SB), Z0, K1
-	VMOVUPD      constant2<>+0(SB), Z1
+	VBROADCASTSD constant20<>+0(SB), Z1
+	VMULPD       Z1, Z0, Z0
+	VBROADCASTSD constant2<>+0(SB), Z1
+	VCMPPD       $0x05, Z1, Z0, K1
+	VBROADCASTSD constant2<>+0(SB), Z1
 	VMAXPD       Z0, Z1, Z0
-	VMOVUPD      constant3<>+0(SB), Z1
-	VFMADD231PD  constant4<>+0(SB), Z0, Z1
-	VSUBPD       constant3<>+0(SB), Z1, Z2
+	VBROADCASTSD constant3<>+0(SB), Z1
+	VBROADCASTSD constant4<>+0(SB), Z3
+	VFMADD231PD  Z3, Z0, Z1
+	VBROADCASTSD constant3<>+0(SB), Z3
+	VSUBPD       Z3, Z1, Z2
 	VPSLLQ       $0x34, Z1, Z1
-	VFNMADD231PD constant5<>+0(SB), Z2, Z0
-	VFNMADD231PD constant6<>+0(SB), Z2, Z0
-	VMOVUPD      constant7<>+0(SB), Z2
-	VFMADD213PD  constant8<>+0(SB), Z0, Z2
-	VFMADD213PD  constant9<>+0(SB), Z0, Z2
-	VFMADD213PD  constant10<>+0(SB), Z0, Z2
-	VFMADD213PD  constant11<>+0(SB), Z0, Z2
-	VFMADD213PD  constant12<>+0(SB), Z0, Z2
-	VFMADD213PD  constant13<>+0(SB), Z0, Z2
-	VFMADD213PD  constant14<>+0(SB), Z0, Z2
-	VFMADD213PD  constant15<>+0(SB), Z0, Z2
-	VFMADD213PD  constant16<>+0(SB), Z0, Z2
-	VFMADD213PD  constant17<>+0(SB), Z0, Z2
-	VFMADD213PD  constant18<>+0(SB), Z0, Z2
-	VFMADD213PD  constant18<>+0(SB), Z0, Z2
+	VBROADCASTSD constant5<>+0(SB), Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VBROADCASTSD constant6<>+0(SB), Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VBROADCASTSD constant7<>+0(SB), Z2
+	VBROADCASTSD constant8<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant9<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant10<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant11<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant12<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant13<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant14<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant15<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant16<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant17<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant18<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant18<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
 	VMULPD.Z     Z1, Z2, K1, Z2
 	VMOVUPD      Z2, (AX)(BX*8)
 	ADDQ         $0x00000008, BX
@@ -2483,31 +2682,49 @@ after1:
 	VPBROADCASTQ X0, Z0
 	VPCMPGTQ     laneNumbers<>+0(SB), Z0, K1
 	VMOVUPD.Z    (CX)(BX*8), K1, Z1
-	VMOVUPD      constant19<>+0(SB), Z2
+	VBROADCASTSD constant19<>+0(SB), Z2
 	VMAXPD       Z1, Z2, Z1
-	VMULPD       constant20<>+0(SB), Z1, Z1
-	VCMPPD       $0x05, constant2<>+0(SB), Z1, K2
-	VMOVUPD      constant2<>+0(SB), Z2
+	VBROADCASTSD constant20<>+0(SB), Z2
+	VMULPD       Z2, Z1, Z1
+	VBROADCASTSD constant2<>+0(SB), Z2
+	VCMPPD       $0x05, Z2, Z1, K2
+	VBROADCASTSD constant2<>+0(SB), Z2
 	VMAXPD       Z1, Z2, Z1
-	VMOVUPD      constant3<>+0(SB), Z2
-	VFMADD231PD  constant4<>+0(SB), Z1, Z2
-	VSUBPD       constant3<>+0(SB), Z2, Z3
+	VBROADCASTSD constant3<>+0(SB), Z2
+	VBROADCASTSD constant4<>+0(SB), Z4
+	VFMADD231PD  Z4, Z1, Z2
+	VBROADCASTSD constant3<>+0(SB), Z4
+	VSUBPD       Z4, Z2, Z3
 	VPSLLQ       $0x34, Z2, Z2
-	VFNMADD231PD constant5<>+0(SB), Z3, Z1
-	VFNMADD231PD constant6<>+0(SB), Z3, Z1
-	VMOVUPD      constant7<>+0(SB), Z3
-	VFMADD213PD  constant8<>+0(SB), Z1, Z3
-	VFMADD213PD  constant9<>+0(SB), Z1, Z3
-	VFMADD213PD  constant10<>+0(SB), Z1, Z3
-	VFMADD213PD  constant11<>+0(SB), Z1, Z3
-	VFMADD213PD  constant12<>+0(SB), Z1, Z3
-	VFMADD213PD  constant13<>+0(SB), Z1, Z3
-	VFMADD213PD  constant14<>+0(SB), Z1, Z3
-	VFMADD213PD  constant15<>+0(SB), Z1, Z3
-	VFMADD213PD  constant16<>+0(SB), Z1, Z3
-	VFMADD213PD  constant17<>+0(SB), Z1, Z3
-	VFMADD213PD  constant18<>+0(SB), Z1, Z3
-	VFMADD213PD  constant18<>+0(SB), Z1, Z3
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VFNMADD231PD Z4, Z3, Z1
+	VBROADCASTSD constant6<>+0(SB), Z4
+	VFNMADD231PD Z4, Z3, Z1
+	VBROADCASTSD constant7<>+0(SB), Z3
+	VBROADCASTSD constant8<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant9<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant10<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant11<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant12<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant13<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant14<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant15<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant16<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant17<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant18<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant18<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
 	VMULPD.Z     Z2, Z3, K2, Z3
 	VMOVUPD      Z3, K1, (AX)(BX*8)
 
@@ -2533,165 +2750,184 @@ by6:
 	VMOVUPD      192(DX)(SI*8), Z3
 	VMOVUPD      256(DX)(SI*8), Z4
 	VMOVUPD      320(DX)(SI*8), Z5
-	VMOVUPD      constant19<>+0(SB), Z12
+	VBROADCASTSD constant19<>+0(SB), Z12
 	VMAXPD       Z0, Z12, Z0
 	VMAXPD       Z1, Z12, Z1
 	VMAXPD       Z2, Z12, Z2
 	VMAXPD       Z3, Z12, Z3
 	VMAXPD       Z4, Z12, Z4
 	VMAXPD       Z5, Z12, Z5
-	VMOVUPD      constant21<>+0(SB), Z12
+	VBROADCASTSD constant21<>+0(SB), Z12
 	VMINPD       Z0, Z12, Z0
 	VMINPD       Z1, Z12, Z1
 	VMINPD       Z2, Z12, Z2
 	VMINPD       Z3, Z12, Z3
 	VMINPD       Z4, Z12, Z4
 	VMINPD       Z5, Z12, Z5
-	VMULPD       constant22<>+0(SB), Z0, Z0
-	VMULPD       constant22<>+0(SB), Z1, Z1
-	VMULPD       constant22<>+0(SB), Z2, Z2
-	VMULPD       constant22<>+0(SB), Z3, Z3
-	VMULPD       constant22<>+0(SB), Z4, Z4
-	VMULPD       constant22<>+0(SB), Z5, Z5
+	VBROADCASTSD constant22<>+0(SB), Z12
+	VMULPD       Z12, Z0, Z0
+	VMULPD       Z12, Z1, Z1
+	VMULPD       Z12, Z2, Z2
+	VMULPD       Z12, Z3, Z3
+	VMULPD       Z12, Z4, Z4
+	VMULPD       Z12, Z5, Z5
 	VSQRTPD      Z0, Z0
 	VSQRTPD      Z1, Z1
 	VSQRTPD      Z2, Z2
 	VSQRTPD      Z3, Z3
 	VSQRTPD      Z4, Z4
 	VSQRTPD      Z5, Z5
-	VMULPD       constant23<>+0(SB), Z0, Z6
-	VMULPD       constant23<>+0(SB), Z1, Z7
-	VMULPD       constant23<>+0(SB), Z2, Z8
-	VMULPD       constant23<>+0(SB), Z3, Z9
-	VMULPD       constant23<>+0(SB), Z4, Z10
-	VMULPD       constant23<>+0(SB), Z5, Z11
-	VCMPPD       $0x05, constant2<>+0(SB), Z6, K1
-	VCMPPD       $0x05, constant2<>+0(SB), Z7, K2
-	VCMPPD       $0x05, constant2<>+0(SB), Z8, K3
-	VCMPPD       $0x05, constant2<>+0(SB), Z9, K4
-	VCMPPD       $0x05, constant2<>+0(SB), Z10, K5
-	VCMPPD       $0x05, constant2<>+0(SB), Z11, K6
-	VMOVUPD      constant2<>+0(SB), Z12
+	VBROADCASTSD constant23<>+0(SB), Z12
+	VMULPD       Z12, Z0, Z6
+	VMULPD       Z12, Z1, Z7
+	VMULPD       Z12, Z2, Z8
+	VMULPD       Z12, Z3, Z9
+	VMULPD       Z12, Z4, Z10
+	VMULPD       Z12, Z5, Z11
+	VBROADCASTSD constant2<>+0(SB), Z12
+	VCMPPD       $0x05, Z12, Z6, K1
+	VCMPPD       $0x05, Z12, Z7, K2
+	VCMPPD       $0x05, Z12, Z8, K3
+	VCMPPD       $0x05, Z12, Z9, K4
+	VCMPPD       $0x05, Z12, Z10, K5
+	VCMPPD       $0x05, Z12, Z11, K6
+	VBROADCASTSD constant2<>+0(SB), Z12
 	VMAXPD       Z6, Z12, Z6
 	VMAXPD       Z7, Z12, Z7
 	VMAXPD       Z8, Z12, Z8
 	VMAXPD       Z9, Z12, Z9
 	VMAXPD       Z10, Z12, Z10
 	VMAXPD       Z11, Z12, Z11
-	VMOVUPD      constant3<>+0(SB), Z12
-	VMOVUPD      constant3<>+0(SB), Z13
-	VMOVUPD      constant3<>+0(SB), Z14
-	VMOVUPD      constant3<>+0(SB), Z15
-	VMOVUPD      constant3<>+0(SB), Z16
-	VMOVUPD      constant3<>+0(SB), Z17
-	VFMADD231PD  constant4<>+0(SB), Z6, Z12
-	VFMADD231PD  constant4<>+0(SB), Z7, Z13
-	VFMADD231PD  constant4<>+0(SB), Z8, Z14
-	VFMADD231PD  constant4<>+0(SB), Z9, Z15
-	VFMADD231PD  constant4<>+0(SB), Z10, Z16
-	VFMADD231PD  constant4<>+0(SB), Z11, Z17
-	VSUBPD       constant3<>+0(SB), Z12, Z18
-	VSUBPD       constant3<>+0(SB), Z13, Z19
-	VSUBPD       constant3<>+0(SB), Z14, Z20
-	VSUBPD       constant3<>+0(SB), Z15, Z21
-	VSUBPD       constant3<>+0(SB), Z16, Z22
-	VSUBPD       constant3<>+0(SB), Z17, Z23
+	VBROADCASTSD constant3<>+0(SB), Z12
+	VBROADCASTSD constant3<>+0(SB), Z13
+	VBROADCASTSD constant3<>+0(SB), Z14
+	VBROADCASTSD constant3<>+0(SB), Z15
+	VBROADCASTSD constant3<>+0(SB), Z16
+	VBROADCASTSD constant3<>+0(SB), Z17
+	VBROADCASTSD constant4<>+0(SB), Z24
+	VFMADD231PD  Z24, Z6, Z12
+	VFMADD231PD  Z24, Z7, Z13
+	VFMADD231PD  Z24, Z8, Z14
+	VFMADD231PD  Z24, Z9, Z15
+	VFMADD231PD  Z24, Z10, Z16
+	VFMADD231PD  Z24, Z11, Z17
+	VBROADCASTSD constant3<>+0(SB), Z24
+	VSUBPD       Z24, Z12, Z18
+	VSUBPD       Z24, Z13, Z19
+	VSUBPD       Z24, Z14, Z20
+	VSUBPD       Z24, Z15, Z21
+	VSUBPD       Z24, Z16, Z22
+	VSUBPD       Z24, Z17, Z23
 	VPSLLQ       $0x34, Z12, Z12
 	VPSLLQ       $0x34, Z13, Z13
 	VPSLLQ       $0x34, Z14, Z14
 	VPSLLQ       $0x34, Z15, Z15
 	VPSLLQ       $0x34, Z16, Z16
 	VPSLLQ       $0x34, Z17, Z17
-	VFNMADD231PD constant5<>+0(SB), Z18, Z6
-	VFNMADD231PD constant5<>+0(SB), Z19, Z7
-	VFNMADD231PD constant5<>+0(SB), Z20, Z8
-	VFNMADD231PD constant5<>+0(SB), Z21, Z9
-	VFNMADD231PD constant5<>+0(SB), Z22, Z10
-	VFNMADD231PD constant5<>+0(SB), Z23, Z11
-	VFNMADD231PD constant6<>+0(SB), Z18, Z6
-	VFNMADD231PD constant6<>+0(SB), Z19, Z7
-	VFNMADD231PD constant6<>+0(SB), Z20, Z8
-	VFNMADD231PD constant6<>+0(SB), Z21, Z9
-	VFNMADD231PD constant6<>+0(SB), Z22, Z10
-	VFNMADD231PD constant6<>+0(SB), Z23, Z11
-	VMOVUPD      constant7<>+0(SB), Z18
-	VMOVUPD      constant7<>+0(SB), Z19
-	VMOVUPD      constant7<>+0(SB), Z20
-	VMOVUPD      constant7<>+0(SB), Z21
-	VMOVUPD      constant7<>+0(SB), Z22
-	VMOVUPD      constant7<>+0(SB), Z23
-	VFMADD213PD  constant8<>+0(SB), Z6, Z18
-	VFMADD213PD  constant8<>+0(SB), Z7, Z19
-	VFMADD213PD  constant8<>+0(SB), Z8, Z20
-	VFMADD213PD  constant8<>+0(SB), Z9, Z21
-	VFMADD213PD  constant8<>+0(SB), Z10, Z22
-	VFMADD213PD  constant8<>+0(SB), Z11, Z23
-	VFMADD213PD  constant9<>+0(SB), Z6, Z18
-	VFMADD213PD  constant9<>+0(SB), Z7, Z19
-	VFMADD213PD  constant9<>+0(SB), Z8, Z20
-	VFMADD213PD  constant9<>+0(SB), Z9, Z21
-	VFMADD213PD  constant9<>+0(SB), Z10, Z22
-	VFMADD213PD  constant9<>+0(SB), Z11, Z23
-	VFMADD213PD  constant10<>+0(SB), Z6, Z18
-	VFMADD213PD  constant10<>+0(SB), Z7, Z19
-	VFMADD213PD  constant10<>+0(SB), Z8, Z20
-	VFMADD213PD  constant10<>+0(SB), Z9, Z21
-	VFMADD213PD  constant10<>+0(SB), Z10, Z22
-	VFMADD213PD  constant10<>+0(SB), Z11, Z23
-	VFMADD213PD  constant11<>+0(SB), Z6, Z18
-	VFMADD213PD  constant11<>+0(SB), Z7, Z19
-	VFMADD213PD  constant11<>+0(SB), Z8, Z20
-	VFMADD213PD  constant11<>+0(SB), Z9, Z21
-	VFMADD213PD  constant11<>+0(SB), Z10, Z22
-	VFMADD213PD  constant11<>+0(SB), Z11, Z23
-	VFMADD213PD  constant12<>+0(SB), Z6, Z18
-	VFMADD213PD  constant12<>+0(SB), Z7, Z19
-	VFMADD213PD  constant12<>+0(SB), Z8, Z20
-	VFMADD213PD  constant12<>+0(SB), Z9, Z21
-	VFMADD213PD  constant12<>+0(SB), Z10, Z22
-	VFMADD213PD  constant12<>+0(SB), Z11, Z23
-	VFMADD213PD  constant13<>+0(SB), Z6, Z18
-	VFMADD213PD  constant13<>+0(SB), Z7, Z19
-	VFMADD213PD  constant13<>+0(SB), Z8, Z20
-	VFMADD213PD  constant13<>+0(SB), Z9, Z21
-	VFMADD213PD  constant13<>+0(SB), Z10, Z22
-	VFMADD213PD  constant13<>+0(SB), Z11, Z23
-	VFMADD213PD  constant14<>+0(SB), Z6, Z18
-	VFMADD213PD  constant14<>+0(SB), Z7, Z19
-	VFMADD213PD  constant14<>+0(SB), Z8, Z20
-	VFMADD213PD  constant14<>+0(SB), Z9, Z21
-	VFMADD213PD  constant14<>+0(SB), Z10, Z22
-	VFMADD213PD  constant14<>+0(SB), Z11, Z23
-	VFMADD213PD  constant15<>+0(SB), Z6, Z18
-	VFMADD213PD  constant15<>+0(SB), Z7, Z19
-	VFMADD213PD  constant15<>+0(SB), Z8, Z20
-	VFMADD213PD  constant15<>+0(SB), Z9, Z21
-	VFMADD213PD  constant15<>+0(SB), Z10, Z22
-	VFMADD213PD  constant15<>+0(SB), Z11, Z23
-	VFMADD213PD  constant16<>+0(SB), Z6, Z18
-	VFMADD213PD  constant16<>+0(SB), Z7, Z19
-	VFMADD213PD  constant16<>+0(SB), Z8, Z20
-	VFMADD213PD  constant16<>+0(SB), Z9, Z21
-	VFMADD213PD  constant16<>+0(SB), Z10, Z22
-	VFMADD213PD  constant16<>+0(SB), Z11, Z23
-	VFMADD213PD  constant17<>+0(SB), Z6, Z18
-	VFMADD213PD  constant17<>+0(SB), Z7, Z19
-	VFMADD213PD  constant17<>+0(SB), Z8, Z20
-	VFMADD213PD  constant17<>+0(SB), Z9, Z21
-	VFMADD213PD  constant17<>+0(SB), Z10, Z22
-	VFMADD213PD  constant17<>+0(SB), Z11, Z23
-	VFMADD213PD  constant18<>+0(SB), Z6, Z18
-	VFMADD213PD  constant18<>+0(SB), Z7, Z19
-	VFMADD213PD  constant18<>+0(SB), Z8, Z20
-	VFMADD213PD  constant18<>+0(SB), Z9, Z21
-	VFMADD213PD  constant18<>+0(SB), Z10, Z22
-	VFMADD213PD  constant18<>+0(SB), Z11, Z23
-	VFMADD213PD  constant18<>+0(SB), Z6, Z18
-	VFMADD213PD  constant18<>+0(SB), Z7, Z19
-	VFMADD213PD  constant18<>+0(SB), Z8, Z20
-	VFMADD213PD  constant18<>+0(SB), Z9, Z21
-	VFMADD213PD  constant18<>+0(SB), Z10, Z22
-	VFMADD213PD  constant18<>+0(SB), Z11, Z23
+	VBROADCASTSD constant5<>+0(SB), Z24
+	VFNMADD231PD Z24, Z18, Z6
+	VFNMADD231PD Z24, Z19, Z7
+	VFNMADD231PD Z24, Z20, Z8
+	VFNMADD231PD Z24, Z21, Z9
+	VFNMADD231PD Z24, Z22, Z10
+	VFNMADD231PD Z24, Z23, Z11
+	VBROADCASTSD constant6<>+0(SB), Z24
+	VFNMADD231PD Z24, Z18, Z6
+	VFNMADD231PD Z24, Z19, Z7
+	VFNMADD231PD Z24, Z20, Z8
+	VFNMADD231PD Z24, Z21, Z9
+	VFNMADD231PD Z24, Z22, Z10
+	VFNMADD231PD Z24, Z23, Z11
+	VBROADCASTSD constant7<>+0(SB), Z18
+	VBROADCASTSD constant7<>+0(SB), Z19
+	VBROADCASTSD constant7<>+0(SB), Z20
+	VBROADCASTSD constant7<>+0(SB), Z21
+	VBROADCASTSD constant7<>+0(SB), Z22
+	VBROADCASTSD constant7<>+0(SB), Z23
+	VBROADCASTSD constant8<>+0(SB), Z24
+	VFMADD213PD  Z24, Z6, Z18
+	VFMADD213PD  Z24, Z7, Z19
+	VFMADD213PD  Z24, Z8, Z20
+	VFMADD213PD  Z24, Z9, Z21
+	VFMADD213PD  Z24, Z10, Z22
+	VFMADD213PD  Z24, Z11, Z23
+	VBROADCASTSD constant9<>+0(SB), Z24
+	VFMADD213PD  Z24, Z6, Z18
+	VFMADD213PD  Z24, Z7, Z19
+	VFMADD213PD  Z24, Z8, Z20
+	VFMADD213PD  Z24, Z9, Z21
+	VFMADD213PD  Z24, Z10, Z22
+	VFMADD213PD  Z24, Z11, Z23
+	VBROADCASTSD constant10<>+0(SB), Z24
+	VFMADD213PD  Z24, Z6, Z18
+	VFMADD213PD  Z24, Z7, Z19
+	VFMADD213PD  Z24, Z8, Z20
+	VFMADD213PD  Z24, Z9, Z21
+	VFMADD213PD  Z24, Z10, Z22
+	VFMADD213PD  Z24, Z11, Z23
+	VBROADCASTSD constant11<>+0(SB), Z24
+	VFMADD213PD  Z24, Z6, Z18
+	VFMADD213PD  Z24, Z7, Z19
+	VFMADD213PD  Z24, Z8, Z20
+	VFMADD213PD  Z24, Z9, Z21
+	VFMADD213PD  Z24, Z10, Z22
+	VFMADD213PD  Z24, Z11, Z23
+	VBROADCASTSD constant12<>+0(SB), Z24
+	VFMADD213PD  Z24, Z6, Z18
+	VFMADD213PD  Z24, Z7, Z19
+	VFMADD213PD  Z24, Z8, Z20
+	VFMADD213PD  Z24, Z9, Z21
+	VFMADD213PD  Z24, Z10, Z22
+	VFMADD213PD  Z24, Z11, Z23
+	VBROADCASTSD constant13<>+0(SB), Z24
+	VFMADD213PD  Z24, Z6, Z18
+	VFMADD213PD  Z24, Z7, Z19
+	VFMADD213PD  Z24, Z8, Z20
+	VFMADD213PD  Z24, Z9, Z21
+	VFMADD213PD  Z24, Z10, Z22
+	VFMADD213PD  Z24, Z11, Z23
+	VBROADCASTSD constant14<>+0(SB), Z24
+	VFMADD213PD  Z24, Z6, Z18
+	VFMADD213PD  Z24, Z7, Z19
+	VFMADD213PD  Z24, Z8, Z20
+	VFMADD213PD  Z24, Z9, Z21
+	VFMADD213PD  Z24, Z10, Z22
+	VFMADD213PD  Z24, Z11, Z23
+	VBROADCASTSD constant15<>+0(SB), Z24
+	VFMADD213PD  Z24, Z6, Z18
+	VFMADD213PD  Z24, Z7, Z19
+	VFMADD213PD  Z24, Z8, Z20
+	VFMADD213PD  Z24, Z9, Z21
+	VFMADD213PD  Z24, Z10, Z22
+	VFMADD213PD  Z24, Z11, Z23
+	VBROADCASTSD constant16<>+0(SB), Z24
+	VFMADD213PD  Z24, Z6, Z18
+	VFMADD213PD  Z24, Z7, Z19
+	VFMADD213PD  Z24, Z8, Z20
+	VFMADD213PD  Z24, Z9, Z21
+	VFMADD213PD  Z24, Z10, Z22
+	VFMADD213PD  Z24, Z11, Z23
+	VBROADCASTSD constant17<>+0(SB), Z24
+	VFMADD213PD  Z24, Z6, Z18
+	VFMADD213PD  Z24, Z7, Z19
+	VFMADD213PD  Z24, Z8, Z20
+	VFMADD213PD  Z24, Z9, Z21
+	VFMADD213PD  Z24, Z10, Z22
+	VFMADD213PD  Z24, Z11, Z23
+	VBROADCASTSD constant18<>+0(SB), Z24
+	VFMADD213PD  Z24, Z6, Z18
+	VFMADD213PD  Z24, Z7, Z19
+	VFMADD213PD  Z24, Z8, Z20
+	VFMADD213PD  Z24, Z9, Z21
+	VFMADD213PD  Z24, Z10, Z22
+	VFMADD213PD  Z24, Z11, Z23
+	VBROADCASTSD constant18<>+0(SB), Z24
+	VFMADD213PD  Z24, Z6, Z18
+	VFMADD213PD  Z24, Z7, Z19
+	VFMADD213PD  Z24, Z8, Z20
+	VFMADD213PD  Z24, Z9, Z21
+	VFMADD213PD  Z24, Z10, Z22
+	VFMADD213PD  Z24, Z11, Z23
 	VMULPD.Z     Z12, Z18, K1, Z18
 	VMULPD.Z     Z13, Z19, K2, Z19
 	VMULPD.Z     Z14, Z20, K3, Z20
@@ -2725,35 +2961,54 @@ by1:
 	CMPQ         BX, $0x00000008
 	JL           after1
 	VMOVUPD      (DX)(SI*8), Z0
-	VMOVUPD      constant19<>+0(SB), Z2
+	VBROADCASTSD constant19<>+0(SB), Z2
 	VMAXPD       Z0, Z2, Z0
-	VMOVUPD      constant21<>+0(SB), Z2
+	VBROADCASTSD constant21<>+0(SB), Z2
 	VMINPD       Z0, Z2, Z0
-	VMULPD       constant22<>+0(SB), Z0, Z0
+	VBROADCASTSD constant22<>+0(SB), Z2
+	VMULPD       Z2, Z0, Z0
 	VSQRTPD      Z0, Z0
-	VMULPD       constant23<>+0(SB), Z0, Z1
-	VCMPPD       $0x05, constant2<>+0(SB), Z1, K1
-	VMOVUPD      constant2<>+0(SB), Z2
+	VBROADCASTSD constant23<>+0(SB), Z2
+	VMULPD       Z2, Z0, Z1
+	VBROADCASTSD constant2<>+0(SB), Z2
+	VCMPPD       $0x05, Z2, Z1, K1
+	VBROADCASTSD constant2<>+0(SB), Z2
 	VMAXPD       Z1, Z2, Z1
-	VMOVUPD      constant3<>+0(SB), Z2
-	VFMADD231PD  constant4<>+0(SB), Z1, Z2
-	VSUBPD       constant3<>+0(SB), Z2, Z3
+	VBROADCASTSD constant3<>+0(SB), Z2
+	VBROADCASTSD constant4<>+0(SB), Z4
+	VFMADD231PD  Z4, Z1, Z2
+	VBROADCASTSD constant3<>+0(SB), Z4
+	VSUBPD       Z4, Z2, Z3
 	VPSLLQ       $0x34, Z2, Z2
-	VFNMADD231PD constant5<>+0(SB), Z3, Z1
-	VFNMADD231PD constant6<>+0(SB), Z3, Z1
-	VMOVUPD      constant7<>+0(SB), Z3
-	VFMADD213PD  constant8<>+0(SB), Z1, Z3
-	VFMADD213PD  constant9<>+0(SB), Z1, Z3
-	VFMADD213PD  constant10<>+0(SB), Z1, Z3
-	VFMADD213PD  constant11<>+0(SB), Z1, Z3
-	VFMADD213PD  constant12<>+0(SB), Z1, Z3
-	VFMADD213PD  constant13<>+0(SB), Z1, Z3
-	VFMADD213PD  constant14<>+0(SB), Z1, Z3
-	VFMADD213PD  constant15<>+0(SB), Z1, Z3
-	VFMADD213PD  constant16<>+0(SB), Z1, Z3
-	VFMADD213PD  constant17<>+0(SB), Z1, Z3
-	VFMADD213PD  constant18<>+0(SB), Z1, Z3
-	VFMADD213PD  constant18<>+0(SB), Z1, Z3
+	VBROADCASTSD constant5<>+0(SB), Z4
+	VFNMADD231PD Z4, Z3, Z1
+	VBROADCASTSD constant6<>+0(SB), Z4
+	VFNMADD231PD Z4, Z3, Z1
+	VBROADCASTSD constant7<>+0(SB), Z3
+	VBROADCASTSD constant8<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant9<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant10<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant11<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant12<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant13<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant14<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant15<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant16<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant17<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant18<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	VBROADCASTSD constant18<>+0(SB), Z4
+	VFMADD213PD  Z4, Z1, Z3
 	VMULPD.Z     Z2, Z3, K1, Z3
 	VMOVUPD      Z3, (CX)(SI*8)
 	VFMADD213PD  Z3, Z3, Z0
@@ -2769,35 +3024,54 @@ after1:
 	VPBROADCASTQ X0, Z0
 	VPCMPGTQ     laneNumbers<>+0(SB), Z0, K1
 	VMOVUPD.Z    (DX)(SI*8), K1, Z1
-	VMOVUPD      constant19<>+0(SB), Z3
+	VBROADCASTSD constant19<>+0(SB), Z3
 	VMAXPD       Z1, Z3, Z1
-	VMOVUPD      constant21<>+0(SB), Z3
+	VBROADCASTSD constant21<>+0(SB), Z3
 	VMINPD       Z1, Z3, Z1
-	VMULPD       constant22<>+0(SB), Z1, Z1
+	VBROADCASTSD constant22<>+0(SB), Z3
+	VMULPD       Z3, Z1, Z1
 	VSQRTPD      Z1, Z1
-	VMULPD       constant23<>+0(SB), Z1, Z2
-	VCMPPD       $0x05, constant2<>+0(SB), Z2, K2
-	VMOVUPD      constant2<>+0(SB), Z3
+	VBROADCASTSD constant23<>+0(SB), Z3
+	VMULPD       Z3, Z1, Z2
+	VBROADCASTSD constant2<>+0(SB), Z3
+	VCMPPD       $0x05, Z3, Z2, K2
+	VBROADCASTSD constant2<>+0(SB), Z3
 	VMAXPD       Z2, Z3, Z2
-	VMOVUPD      constant3<>+0(SB), Z3
-	VFMADD231PD  constant4<>+0(SB), Z2, Z3
-	VSUBPD       constant3<>+0(SB), Z3, Z4
+	VBROADCASTSD constant3<>+0(SB), Z3
+	VBROADCASTSD constant4<>+0(SB), Z5
+	VFMADD231PD  Z5, Z2, Z3
+	VBROADCASTSD constant3<>+0(SB), Z5
+	VSUBPD       Z5, Z3, Z4
 	VPSLLQ       $0x34, Z3, Z3
-	VFNMADD231PD constant5<>+0(SB), Z4, Z2
-	VFNMADD231PD constant6<>+0(SB), Z4, Z2
-	VMOVUPD      constant7<>+0(SB), Z4
-	VFMADD213PD  constant8<>+0(SB), Z2, Z4
-	VFMADD213PD  constant9<>+0(SB), Z2, Z4
-	VFMADD213PD  constant10<>+0(SB), Z2, Z4
-	VFMADD213PD  constant11<>+0(SB), Z2, Z4
-	VFMADD213PD  constant12<>+0(SB), Z2, Z4
-	VFMADD213PD  constant13<>+0(SB), Z2, Z4
-	VFMADD213PD  constant14<>+0(SB), Z2, Z4
-	VFMADD213PD  constant15<>+0(SB), Z2, Z4
-	VFMADD213PD  constant16<>+0(SB), Z2, Z4
-	VFMADD213PD  constant17<>+0(SB), Z2, Z4
-	VFMADD213PD  constant18<>+0(SB), Z2, Z4
-	VFMADD213PD  constant18<>+0(SB), Z2, Z4
+	VBROADCASTSD constant5<>+0(SB), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VBROADCASTSD constant6<>+0(SB), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VBROADCASTSD constant7<>+0(SB), Z4
+	VBROADCASTSD constant8<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant9<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant10<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant11<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant12<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant13<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant14<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant15<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant16<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant17<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant18<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant18<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
 	VMULPD.Z     Z3, Z4, K2, Z4
 	VMOVUPD      Z4, K1, (CX)(SI*8)
 	VFMADD213PD  Z4, Z4, Z1

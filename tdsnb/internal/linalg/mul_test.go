@@ -101,3 +101,13 @@ func TestProductsAreIdenticalOnAnyNumberOfCores(t *testing.T) {
 		}
 	}
 }
+
+func TestProductsOfNoRows(t *testing.T) {
+	none := identity(3).Slice(0, 0, 0, 3).(*mat.Dense)
+	dst := identity(3)
+	Mul(none, none, dst)
+	AddGram(dst, none)
+	requireClose(t, "AddGram", dst, identity(3), 0)
+	TMul(dst, none, none)
+	requireClose(t, "TMul", dst, mat.NewDense(3, 3, nil), 0)
+}

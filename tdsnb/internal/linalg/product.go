@@ -52,9 +52,15 @@ func (p product) run() {
 	mustMatch(p.dst.rows, p.a.rows)
 	mustMatch(p.dst.cols, p.b.cols)
 	mustMatch(p.a.cols, p.b.rows)
-	if depth := p.b.rows; depth >= 2*partDepth && p.dst.rows*p.dst.cols <= smallResult && p.form != upperFactor {
+	switch depth, entries := p.b.rows, p.dst.rows*p.dst.cols; {
+	case entries == 0:
+	case depth == 0 && !p.add:
+		for i := range p.dst.rows {
+			clear(p.dst.row(i))
+		}
+	case depth >= 2*partDepth && entries <= smallResult && p.form != upperFactor:
 		p.runInParts(max(partDepth, roundUp(ceilDiv(depth, maxParts), slabDepth)))
-	} else {
+	default:
 		p.runDepths(0, depth)
 	}
 }

@@ -42,7 +42,7 @@ func (s *isa) gaussian() {
 	s.sweep("sq", s.expWays(), func(t step) {
 		values := t.load(sq)
 		s.clamp(VMAXPD, values, 0)
-		each(VMULPD, constant(-0.5), values, values)
+		s.with(-0.5, VMULPD, values, values)
 		t.store(s.exponential(values), dst)
 	})
 	s.end()
@@ -55,9 +55,9 @@ func (s *isa) matern() {
 		r, minusR := t.load(sq), s.bundle(t.ways)
 		s.clamp(VMAXPD, r, 0)
 		s.clamp(VMINPD, r, expFloor*expFloor) // keeps Inf·0 out of the product
-		each(VMULPD, constant(3), r, r)
+		s.with(3, VMULPD, r, r)
 		each(VSQRTPD, r, r)
-		each(VMULPD, constant(-1), r, minusR)
+		s.with(-1, VMULPD, r, minusR)
 		e := s.exponential(minusR)
 		t.store(e, decay)
 		each(VFMADD213PD, e, e, r)
@@ -68,10 +68,7 @@ func (s *isa) matern() {
 
 // clamp applies VMINPD or VMAXPD, with the operands in the order that keeps NaN.
 func (s *isa) clamp(limit func(...Op), x bundle, bound float64) {
-	v := s.vector()
-	VMOVUPD(constant(bound), v)
-	each(limit, x, v, x)
-	s.taken--
+	s.with(bound, func(ops ...Op) { limit(ops[1], ops[0], ops[1]) }, x)
 }
 
 // exponential returns exp(x) for x ≤ expCeiling, and spoils x. With
@@ -85,21 +82,21 @@ func (s *isa) exponential(x bundle) bundle {
 			keep[i] = s.vector()
 		}
 	}
-	each(VCMPPD, Imm(notLessThan), constant(expFloor), x, keep)
+	s.with(expFloor, func(ops ...Op) { VCMPPD(Imm(notLessThan), ops[0], ops[1], ops[2]) }, x, keep)
 	s.clamp(VMAXPD, x, expFloor)
 
 	power, n := s.bundle(len(x)), s.bundle(len(x))
-	each(VMOVUPD, constant(rounder), power)
-	each(VFMADD231PD, constant(math.Log2E), x, power)
-	each(VSUBPD, constant(rounder), power, n)
+	each(VBROADCASTSD, constant(rounder), power)
+	s.with(math.Log2E, VFMADD231PD, x, power)
+	s.with(rounder, VSUBPD, power, n)
 	each(VPSLLQ, Imm(52), power, power)
-	each(VFNMADD231PD, constant(ln2High), n, x)
-	each(VFNMADD231PD, constant(math.Ln2-ln2High), n, x)
+	s.with(ln2High, VFNMADD231PD, n, x)
+	s.with(math.Ln2-ln2High, VFNMADD231PD, n, x)
 
 	series := n
-	each(VMOVUPD, constant(2/math.Gamma(expDegree+1)), series)
+	each(VBROADCASTSD, constant(2/math.Gamma(expDegree+1)), series)
 	for k := expDegree - 1.0; k >= 0; k-- {
-		each(VFMADD213PD, constant(2/math.Gamma(k+1)), x, series)
+		s.with(2/math.Gamma(k+1), VFMADD213PD, x, series)
 	}
 	if s.hasMaskRegisters() {
 		each(func(ops ...Op) { VMULPD_Z(ops[0], ops[1], ops[2], ops[3]) }, power, series, keep, series)

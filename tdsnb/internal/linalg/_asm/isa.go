@@ -78,15 +78,20 @@ func each(instruction func(...Op), operands ...any) {
 
 var constants = map[float64]Mem{}
 
-// constant returns a read-only vector with the value in every lane.
+// constant returns the address of a read-only value.
 func constant(value float64) Mem {
 	if _, ok := constants[value]; !ok {
-		constants[value] = GLOBL(fmt.Sprintf("constant%d", len(constants)), RODATA|NOPTR)
-		for lane := range 8 {
-			DATA(8*lane, U64(math.Float64bits(value)))
-		}
+		constants[value] = ConstData(fmt.Sprint("constant", len(constants)), U64(math.Float64bits(value)))
 	}
 	return constants[value]
+}
+
+// with is each, for an instruction whose first operand is value in every lane.
+func (s *isa) with(value float64, instruction func(...Op), operands ...any) {
+	v := s.vector()
+	VBROADCASTSD(constant(value), v)
+	each(instruction, append([]any{v}, operands...)...)
+	s.taken--
 }
 
 func base(slice string) reg.Register { return Load(Param(slice).Base(), GP64()) }

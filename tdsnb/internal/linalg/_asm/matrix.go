@@ -20,6 +20,7 @@ func (s *isa) strip() {
 		Label(start)
 		CMPQ(panels, Imm(uint64(width)))
 		JL(LabelRef(next))
+		s.prefetchTile(c, width)
 		s.storeTile(c, s.sumTile(b, bPanel, width))
 		ADDQ(U32(width*s.bytes()), c)
 		for range width {
@@ -30,6 +31,18 @@ func (s *isa) strip() {
 		Label(next)
 	}
 	s.end()
+}
+
+// prefetchTile has the tile of c fetched from memory while its sums are taken.
+func (s *isa) prefetchTile(c reg.Register, width int) {
+	const cacheLine = 64
+	c, cRow := copyOf(c), stride("cRow")
+	for range s.lanes {
+		for offset := 0; offset < width*s.bytes(); offset += cacheLine {
+			PREFETCHT0(Mem{Base: c, Disp: offset})
+		}
+		ADDQ(cRow, c)
+	}
 }
 
 // sumTile multiplies the strip of a by width panels of b, and returns the rows of the result.

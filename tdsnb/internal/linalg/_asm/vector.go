@@ -34,7 +34,7 @@ func (s *isa) axpy() {
 func (s *isa) min() {
 	s.begin("min", "func(x []float64) float64")
 	x, least := base("x"), s.bundle(vectorWays)
-	each(VMOVUPD, constant(math.Inf(1)), least)
+	each(VBROADCASTSD, constant(math.Inf(1)), least)
 	s.sweep("x", vectorWays, func(t step) {
 		values := t.load(x)
 		t.fill(values, least)
