@@ -152,7 +152,7 @@ func newTyper(rows *rowReader, s *settings, fields []Field) (*typer, error) {
 	declare := func(name string, kind Kind, trained *Field) error {
 		i, ok := y.index[Fold(name)]
 		if !ok {
-			return missingColumn(rows.name, name, rows.names)
+			return missingColumn(rows.name, name, rows.names, rows.stream.Notes)
 		}
 		y.profiles[i], y.trained[i] = declared(kind), trained
 		return nil
@@ -171,7 +171,7 @@ func newTyper(rows *rowReader, s *settings, fields []Field) (*typer, error) {
 }
 
 func (y *typer) observe(c chunk) {
-	parallel.For(len(c.columns), func(i int) { y.profiles[i].observe(&c.columns[i], y.style.missing) })
+	parallel.For(len(c.columns), func(i int) { y.profiles[i].observe(y.rows.names[i], &c.columns[i], y.style.missing) })
 	y.style.learn(y.profiles)
 }
 
@@ -189,9 +189,9 @@ func (y *typer) table(c chunk) (*Table, error) {
 	parallel.For(len(c.columns), func(i int) {
 		p := &y.profiles[i]
 		t.columns[i] = readColumn(y.rows.names[i], c.columns[i], t.origin, &style, *p, y.trained[i])
-		if p.doubtful != 0 {
+		if p.doubtful != 0 && !p.forms.Single() {
 			// Rows have now been read in this form, so later ones that disagree must be reported.
-			p.forms = style.settle(*p, y.trained[i])
+			p.forms, p.borrowed = style.settle(*p, y.trained[i]), true
 		}
 	})
 	var used []*Column

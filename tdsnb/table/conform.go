@@ -92,7 +92,7 @@ func (c *Column) conform(f Field) *Column {
 	switch {
 	case c.Kind() != f.Kind:
 		p = declared(f.Kind)
-		p.observe(&c.cells, union(c.field.Missing, f.Missing))
+		p.observe(c.Name(), &c.cells, union(c.field.Missing, f.Missing))
 	case f.Kind == Text, c.assumed, !fitsUnit(c.field.Unit, f.Unit), !c.joined && c.Err() != nil:
 	default:
 		missing := union(c.field.Missing, f.Missing)

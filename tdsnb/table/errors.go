@@ -16,9 +16,17 @@ type MissingColumnError struct {
 	Name    string   // the name that was asked for
 	Nearest string   // a similar name that the table has, or ""
 	Names   []string // all that it has
+	Notes   []string // as from [Table.Notes], which may say why
 }
 
 func (e *MissingColumnError) Error() string {
+	if len(e.Notes) == 0 {
+		return e.message()
+	}
+	return fmt.Sprintf("%s (%s)", e.message(), strings.Join(e.Notes[:min(3, len(e.Notes))], " "))
+}
+
+func (e *MissingColumnError) message() string {
 	message := fmt.Sprintf("%s has no column %s", subject(e.Table), quote(e.Name))
 	if e.Nearest != "" {
 		return fmt.Sprintf("%s; did you mean %s?", message, quote(e.Nearest))
@@ -37,8 +45,8 @@ func (e *MissingColumnError) Error() string {
 	return message + "; it has " + strings.Join(listed, ", ")
 }
 
-func missingColumn(table, name string, names []string) *MissingColumnError {
-	err := &MissingColumnError{Table: table, Name: name, Names: names}
+func missingColumn(table, name string, names, notes []string) *MissingColumnError {
+	err := &MissingColumnError{Table: table, Name: name, Names: names, Notes: notes}
 	key := Fold(shorten(name))
 	best := math.MaxInt
 	for _, candidate := range names {

@@ -2,21 +2,13 @@ package table
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tds-learning/tds/tdsnb/table/internal/parse"
 	"github.com/tds-learning/tds/tdsnb/table/internal/raw"
 )
-
-// A style is what a whole file says about how its cells are written.
-type style struct {
-	*settings
-	separator   byte        // 0 if the file has none
-	shown       parse.Forms // the forms that some column settled by itself
-	noneIsBlank bool        // a column of numbers or times has None among them
-	literal     bool        // made in Go, so that only "" is blank
-}
 
 // A profile is what one column's cells say about it. In a scan it is carried
 // from chunk to chunk, and only ever narrows.
@@ -27,8 +19,10 @@ type profile struct {
 	unit    string
 	sampled bool // unit has been decided
 	hasNone bool
+	serial  bool // the dates are written as numbers
 
 	forms    parse.Forms // those that fit the cells so far
+	borrowed bool        // forms was settled from outside the column, and is no evidence for others
 	doubtful byte        // the punctuation of cells that read in two ways, or 0 if there are none
 }
 
@@ -71,14 +65,17 @@ func blankCell(cell string) bool {
 }
 
 // observe adds what some more cells show.
-func (p *profile) observe(cells *raw.Cells, missing []string) {
+func (p *profile) observe(name string, cells *raw.Cells, missing []string) {
 	if !p.known || p.kind != Text && !p.sampled {
 		t := sample(cells, missing)
 		if t.filled == 0 {
 			return
 		}
 		if !p.known {
-			*p = declared(t.kind())
+			if *p = declared(t.kind()); t.serials == t.filled && namesDate(name) {
+				*p = declared(Time)
+				p.serial = true
+			}
 		}
 		p.sampled, p.hasNone = true, t.hasNone
 		if p.kind == Number {
@@ -88,9 +85,18 @@ func (p *profile) observe(cells *raw.Cells, missing []string) {
 	p.narrow(cells)
 }
 
+// A date has a name such as "order_date" or "SaleDate", but not "update" or "sales to date".
+var (
+	dateName   = regexp.MustCompile(`(?i:(^|[^a-z])(date|datetime|timestamp))$|[a-z]Date$`)
+	amountName = regexp.MustCompile(`(?i:(^|[^a-z])(to|at|on|by|per|of)[^a-z]?date)$|(To|At|On|By|Per|Of)Date$`)
+)
+
+func namesDate(name string) bool { return dateName.MatchString(name) && !amountName.MatchString(name) }
+
 // A tally counts what a sample of cells could be.
 type tally struct {
 	filled, times int
+	serials       int            // numbers that could stand for dates
 	units         map[string]int // numbers, by their unit
 	hasNone       bool
 }
@@ -113,13 +119,16 @@ func sampleEvery(cells *raw.Cells, stride int, missing []string) tally {
 	for _, part := range cells.Parts {
 		for ; i < part.Len() && t.filled < 2*sampleCells; i += stride {
 			cell := part.Written(i)
-			_, plain := part.Number(i)
+			value, plain := part.Number(i)
 			if !plain {
-				_, plain = parse.Plain(cell, '.')
+				value, plain = parse.Plain(cell, '.')
 			}
 			if plain {
 				t.filled++
 				t.units[""]++
+				if _, ok := parse.Serial(value); ok {
+					t.serials++
+				}
 				continue
 			}
 			if blankCell(cell) || slices.Contains(missing, Fold(cell)) {
@@ -199,62 +208,4 @@ func (p *profile) narrow(cells *raw.Cells) {
 			}
 		}
 	}
-}
-
-// learn adds to the style what the columns' profiles show.
-func (s *style) learn(profiles []profile) {
-	for _, p := range profiles {
-		if p.forms.Single() {
-			s.shown |= p.forms
-		}
-		s.noneIsBlank = s.noneIsBlank || p.hasNone && p.kind != Text
-	}
-}
-
-// evident returns the forms that the user's options and the file leave open for a column.
-func (s *style) evident(p profile) parse.Forms {
-	if named := s.forms & p.kind.forms(); named != 0 {
-		return named
-	}
-	shown := p.forms & s.shown
-	// Where commas separate cells, "1,2" may be a list, and is no proof that 1.234 is a thousand.
-	if shown.Single() && (shown != parse.Comma || p.doubtful != '.' || s.separator != ',') {
-		return shown
-	}
-	return p.forms
-}
-
-// settle returns the forms by which to read a column. If there are several,
-// the cells on which they disagree are ambiguous.
-func (s *style) settle(p profile, trained *Field) parse.Forms {
-	forms := s.evident(p)
-	if forms.Single() {
-		return forms
-	}
-	if trained != nil {
-		if form := forms & (parse.Named(trained.Decimal) | parse.Named(trained.Dates)); form != 0 {
-			// The training file is no guide to one that another program wrote.
-			foreign := trained.Separator != separatorName(s.separator) &&
-				(s.separator == ',' && p.doubtful == '.' && form == parse.Comma ||
-					s.separator == ';' && p.doubtful == ',' && form == parse.Point)
-			if foreign {
-				return forms
-			}
-			return form
-		}
-	}
-	switch {
-	case p.doubtful == '.' && (s.separator == ',' || s.separator == 0) && s.shown&parse.Comma == 0:
-		return parse.Point
-	case p.doubtful == '/' && (forms &^ parse.YMD).Single():
-		return forms &^ parse.YMD // 31/01/24 is hardly ever in 2031
-	}
-	return forms
-}
-
-func separatorName(separator byte) string {
-	if separator == 0 {
-		return ""
-	}
-	return string(rune(separator))
 }

@@ -102,7 +102,7 @@ func HeaderLine(line int) Option {
 }
 
 // Sheet names the sheet of a workbook. The default is the first that is
-// visible and not empty.
+// visible and holds a table.
 func Sheet(name string) Option {
 	return func(s *settings) error {
 		s.Sheet = name

@@ -102,7 +102,7 @@ func (t *Table) Column(name string) (*Column, error) {
 	if i, ok := t.index[Fold(name)]; ok {
 		return t.columns[i], nil
 	}
-	return nil, missingColumn(t.name, name, t.Names())
+	return nil, missingColumn(t.name, name, t.Names(), t.Notes())
 }
 
 // Select returns the named columns, in the order given.

@@ -21,7 +21,8 @@ func readColumn(name string, cells raw.Cells, from *origin, s *style, p profile,
 		c.readText(trained)
 		return c
 	}
-	r := valueReader{kind: p.kind, forms: s.settle(p, trained), unit: p.unit, trained: trained}
+	r := valueReader{kind: p.kind, forms: s.settle(p, trained), unit: p.unit}
+	r.serials, r.truths = p.serial || trained != nil, trained != nil && trained.Binary
 	if !p.known {
 		r.forms = p.kind.forms()
 	}
@@ -63,10 +64,12 @@ func fitsUnit(unit, trained string) bool {
 
 // A valueReader turns cells into numbers or times.
 type valueReader struct {
-	kind    Kind
-	forms   parse.Forms
-	unit    string
-	trained *Field
+	kind  Kind
+	forms parse.Forms
+	unit  string
+
+	serials bool // a number may stand for a date
+	truths  bool // a word may stand for 0 or 1
 }
 
 func (r valueReader) readPart(part *raw.Part, values []float64, flag func(row int, f flaw)) {
@@ -126,24 +129,20 @@ func (r valueReader) read(part *raw.Part, i int) (float64, flaw) {
 	return math.NaN(), stray
 }
 
-// standIn reads what only the training rows' kind makes sense of: a word for 0
-// or 1, or a number for a date.
+// standIn reads a number for a date, or a word for 0 or 1, where that is allowed.
 func (r valueReader) standIn(cell string) (float64, bool) {
-	if r.trained == nil {
-		return 0, false
-	}
 	if r.kind == Time {
 		reading := parse.Number(cell)
-		if serial, ok := reading.In(parse.Marks); ok && reading.Unit == "" {
+		if serial, ok := reading.In(parse.Marks); ok && r.serials && reading.Unit == "" {
 			return parse.Serial(serial)
 		}
 		return 0, false
 	}
 	truth, ok := truths[Fold(cell)]
 	if truth {
-		return 1, ok && r.trained.Binary
+		return 1, ok && r.truths
 	}
-	return 0, ok && r.trained.Binary
+	return 0, ok && r.truths
 }
 
 // blankOut blanks the cells that the user declared missing. Numbers match by

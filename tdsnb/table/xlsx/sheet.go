@@ -21,6 +21,7 @@ import (
 )
 
 type sheet struct {
+	name   string
 	rows   []row // in order, and none of them empty
 	merged []merge
 }
@@ -135,9 +136,10 @@ type sheetReader struct {
 var errOrder = errors.New("rows or cells are out of order")
 
 func (b *workbook) readSheet(index int) (*sheet, error) {
-	data, err := b.sheetXML(index)
-	r := &sheetReader{workbook: b}
-	if err == nil {
+	entry := b.file.WorkBook.Sheets.Sheet[index]
+	r := &sheetReader{workbook: b, sheet: sheet{name: entry.Name}}
+	err := fmt.Errorf("sheet %q is missing", entry.Name)
+	if data := b.part(b.targets[entry.ID]); data != nil {
 		err = walk(data, r.start, r.end)
 	}
 	if _, limit := errors.AsType[*raw.LineError](err); err != nil && !limit {

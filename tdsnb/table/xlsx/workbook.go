@@ -2,7 +2,6 @@ package xlsx
 
 import (
 	"encoding/xml"
-	"errors"
 	"math"
 	"regexp"
 	"strings"
@@ -58,14 +57,6 @@ func (b *workbook) part(target string) []byte {
 	content, _ := b.file.Pkg.Load(path)
 	data, _ := content.([]byte)
 	return data
-}
-
-func (b *workbook) sheetXML(index int) ([]byte, error) {
-	data := b.part(b.targets[b.file.WorkBook.Sheets.Sheet[index].ID])
-	if data == nil {
-		return nil, errors.New("a sheet is missing")
-	}
-	return data, nil
 }
 
 // A format is what a cell's number stands for.

@@ -58,29 +58,44 @@ func open(source *io.SectionReader, settings raw.Settings) (_ *raw.Stream, err e
 	}
 	book.room = min(maxBytes, raw.TextLimit(source.Size()))
 
-	names := file.GetSheetList()
+	s, err := book.choose(settings.Sheet)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := s.stream(settings.HeaderLine)
+	if err == nil && settings.Sheet == "" && len(file.GetSheetList()) > 1 {
+		stream.Notes = append(stream.Notes, fmt.Sprintf("Sheet %q was read; table.Sheet (--sheet) chooses another.", s.name))
+	}
+	return stream, err
+}
+
+// choose reads the named sheet, or else the first visible one that holds a
+// table. A cover sheet, with a cell to a row, serves only if there is no other.
+func (b *workbook) choose(wanted string) (*sheet, error) {
+	names := b.file.GetSheetList()
+	if wanted != "" {
+		at := slices.IndexFunc(names, func(name string) bool {
+			return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(wanted))
+		})
+		if at < 0 {
+			return nil, fmt.Errorf("there is no sheet %q; give table.Sheet (--sheet) one of %q", wanted, names)
+		}
+		return b.readSheet(at)
+	}
+	longest := &sheet{}
 	for i, name := range names {
-		if visible, _ := file.GetSheetVisible(name); settings.Sheet == "" && !visible ||
-			settings.Sheet != "" && !strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(settings.Sheet)) {
+		if visible, _ := b.file.GetSheetVisible(name); !visible {
 			continue
 		}
-		s, err := book.readSheet(i)
-		if err != nil {
-			return nil, err
+		s, err := b.readSheet(i)
+		if err != nil || slices.ContainsFunc(s.rows, func(r row) bool { return len(r.cells) > 1 }) {
+			return s, err
 		}
-		if len(s.rows) == 0 && settings.Sheet == "" {
-			continue
+		if len(s.rows) > len(longest.rows) {
+			longest = s
 		}
-		stream, err := s.stream(settings.HeaderLine)
-		if err == nil && settings.Sheet == "" && len(names) > 1 {
-			stream.Notes = append(stream.Notes, fmt.Sprintf("Sheet %q was read; table.Sheet (--sheet) chooses another.", name))
-		}
-		return stream, err
 	}
-	if settings.Sheet != "" {
-		return nil, fmt.Errorf("there is no sheet %q; give table.Sheet (--sheet) one of %q", settings.Sheet, names)
-	}
-	return nil, raw.ErrEmpty
+	return longest, nil
 }
 
 // checkSize trusts the zip directory, since archive/zip will not unpack more than it declares.
