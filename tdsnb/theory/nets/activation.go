@@ -127,7 +127,23 @@ func Lipschitz(name string, f func(z float64) float64, constant float64) Activat
 		at:        f,
 		slope:     func(z float64) float64 { return fd.Derivative(f, z, central) },
 		lipschitz: everywhere(constant),
+		kink:      measureKink(f),
 	}
+}
+
+// measureKink takes the α of Theorem 1 over a geometric grid of δ. A smooth
+// function leaves a remainder in proportion to the smallest δ, which counts as 0.
+func measureKink(f func(float64) float64) float64 {
+	const smallest, ratio, remainder = 1e-8, 0.99, 1e-4
+	low, high := math.Inf(1), math.Inf(-1)
+	for delta := 1.0; delta > smallest; delta *= ratio {
+		bent := (f(delta) + f(-delta) - 2*f(0)) / delta
+		low, high = min(low, bent), max(high, bent)
+	}
+	if kink := max(low, -high); kink > remainder {
+		return kink
+	}
+	return 0
 }
 
 // Centred returns σ(z) − σ(0), which the upper bounds on capacity need.
@@ -163,7 +179,7 @@ func (a Activation) Slope(z float64) float64 { return a.slope(z) }
 func (a Activation) Lipschitz(radius float64) float64 { return a.lipschitz(radius) }
 
 // Kink returns the α of Theorem 1, the least |σ(δ)+σ(−δ)|/δ for δ in (0, 1).
-// It is 0 for a smooth activation, and for one whose α is not known.
+// It is 0 for a smooth activation, and measured on a grid for a caller's own.
 func (a Activation) Kink() float64 { return a.kink }
 
 // Majorant returns the σ̃ of Theorem 4: Σ|aⱼ|zʲ over j ≥ 1, where σ(z) = Σaⱼzʲ.

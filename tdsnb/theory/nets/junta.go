@@ -20,7 +20,7 @@ type Junta struct {
 // NewJunta returns x ↦ link(projection·x). The projection's rows must be
 // orthonormal, and link must be safe for concurrent use.
 func NewJunta(projection mat.Matrix, link func(z []float64) float64) (*Junta, error) {
-	if err := CheckMatrix("the rows of the projection", projection); err != nil {
+	if err := checkMatrix("the rows of the projection", projection); err != nil {
 		return nil, err
 	}
 	if link == nil {

@@ -1,7 +1,6 @@
 package nets
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -33,7 +32,7 @@ func New(activation Activation, weights ...mat.Matrix) (*Network, error) {
 	}
 	n := &Network{biases: make([][]float64, len(weights)), activations: []Activation{activation}}
 	for i, w := range weights {
-		if err := CheckMatrix(fmt.Sprintf("the weights of layer %d", i+1), w); err != nil {
+		if err := checkMatrix(fmt.Sprintf("the weights of layer %d", i+1), w); err != nil {
 			return nil, err
 		}
 		if _, inputs := w.Dims(); i > 0 && inputs != n.units(i-1) {
@@ -128,7 +127,10 @@ func (n *Network) At(x []float64) float64 {
 	for i, w := range n.weights {
 		next := make([]float64, n.units(i))
 		linalg.MulVec(next, w, x)
-		n.finish(i, next)
+		if n.biases[i] != nil {
+			floats.Add(next, n.biases[i])
+		}
+		n.activate(i, next)
 		x = next
 	}
 	return x[0]
@@ -142,13 +144,11 @@ func (n *Network) Predict(x *mat.Dense) ([]float64, error) {
 	outputs := make([]float64, dense.Len(x))
 	parallel.Blocks(len(outputs), dense.BlockRows, func(lo, hi int) {
 		values := dense.Rows(x, lo, hi)
-		for i, w := range n.weights {
-			next, release := dense.Scratch(hi-lo, n.units(i))
+		for layer := range n.weights {
+			next, release := dense.Scratch(hi-lo, n.units(layer))
 			defer release()
-			linalg.MulT(next, values, w)
-			for row := range hi - lo {
-				n.finish(i, next.RawRowView(row))
-			}
+			n.sums(next, layer, values)
+			n.activateRows(layer, next)
 			values = next
 		}
 		mat.Col(outputs[lo:hi], 0, values)
@@ -156,11 +156,24 @@ func (n *Network) Predict(x *mat.Dense) ([]float64, error) {
 	return outputs, nil
 }
 
-// finish turns a layer's weighted sums into its outputs, in place.
-func (n *Network) finish(layer int, sums []float64) {
+// sums sets dst to what a layer's units receive, for each row of its inputs.
+func (n *Network) sums(dst *mat.Dense, layer int, inputs *mat.Dense) {
+	linalg.MulT(dst, inputs, n.weights[layer])
 	if bias := n.biases[layer]; bias != nil {
-		floats.Add(sums, bias)
+		for i := range dense.Len(dst) {
+			floats.Add(dst.RawRowView(i), bias)
+		}
 	}
+}
+
+// activateRows turns a layer's sums into its outputs, in place.
+func (n *Network) activateRows(layer int, sums *mat.Dense) {
+	for i := range dense.Len(sums) {
+		n.activate(layer, sums.RawRowView(i))
+	}
+}
+
+func (n *Network) activate(layer int, sums []float64) {
 	if layer == n.Depth()-1 {
 		return
 	}
@@ -169,46 +182,4 @@ func (n *Network) finish(layer int, sums []float64) {
 			sums[j] = a.at(sums[j])
 		}
 	}
-}
-
-// CheckInputs returns an error unless x has rows of the given length, all finite.
-func CheckInputs(x *mat.Dense, inputs int) error {
-	if err := CheckMatrix("the input rows", x); err != nil {
-		return err
-	}
-	if columns := dense.Width(x); columns != inputs {
-		return fmt.Errorf("the input rows have %d columns, but the network takes %d", columns, inputs)
-	}
-	return nil
-}
-
-// CheckMatrix returns an error, which begins with what, if m is empty or holds
-// a value that is not finite.
-func CheckMatrix(what string, m mat.Matrix) error {
-	d, isDense := m.(*mat.Dense)
-	if m == nil || isDense && (d == nil || d.IsEmpty()) {
-		return errors.New(what + " are missing")
-	}
-	rows, columns := m.Dims()
-	if rows == 0 || columns == 0 {
-		return errors.New(what + " are missing")
-	}
-	row := make([]float64, columns)
-	for i := range rows {
-		if j := firstNotFinite(mat.Row(row, i, m)); j >= 0 {
-			return fmt.Errorf("%s hold %v at row %d, column %d; every value must be finite", what, row[j], i+1, j+1)
-		}
-	}
-	return nil
-}
-
-func checkVector(what string, values []float64) error {
-	if j := firstNotFinite(values); j >= 0 {
-		return fmt.Errorf("%s hold %v at position %d; every value must be finite", what, values[j], j+1)
-	}
-	return nil
-}
-
-func firstNotFinite(values []float64) int {
-	return slices.IndexFunc(values, func(v float64) bool { return !finite(v) })
 }

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 )
 
 // Norms are the sizes of one weight matrix W.
@@ -22,13 +23,32 @@ func (n *Network) Norms(layer int) Norms { return normsOf(n.weights[layer]) }
 
 func normsOf(w *mat.Dense) Norms {
 	norms := Norms{Frobenius: mat.Norm(w, 2), Row: Radius(w), Sum: entrySum(w)}
-	// Should the decomposition fail, the Frobenius norm is still an upper bound.
-	norms.Spectral = norms.Frobenius
-	var svd mat.SVD
-	if svd.Factorize(w, mat.SVDNone) {
-		norms.Spectral = min(svd.Values(nil)[0], norms.Frobenius)
+	if !positive(norms.Frobenius) {
+		norms.Spectral = norms.Frobenius
+		return norms
 	}
+	// Scaling first keeps the Gram matrix from overflowing.
+	var unit mat.Dense
+	unit.Apply(func(_, _ int, v float64) float64 { return v / norms.Frobenius }, w)
+	tall := &unit
+	if dense.Len(w) < dense.Width(w) {
+		tall = mat.DenseCopyOf(unit.T())
+	}
+	gram := mat.NewDense(dense.Width(tall), dense.Width(tall), nil)
+	linalg.AddGram(gram, tall)
+	norms.Spectral = norms.Frobenius * rootOfTop(gram)
 	return norms
+}
+
+// rootOfTop returns the root of the largest eigenvalue of a Gram matrix whose
+// trace is 1. An iterative method would be faster, but it errs on the low side,
+// which no bound can afford.
+func rootOfTop(gram *mat.Dense) float64 {
+	var eigen mat.EigenSym
+	if !eigen.Factorize(mat.NewSymDense(dense.Len(gram), gram.RawMatrix().Data), false) {
+		return 1
+	}
+	return math.Sqrt(min(1, floats.Max(eigen.Values(nil))))
 }
 
 func entrySum(w *mat.Dense) float64 {
