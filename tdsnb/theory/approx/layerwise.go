@@ -1,0 +1,142 @@
+package approx
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/kernel"
+	"github.com/tds-learning/tds/tdsnb/theory/nets"
+	"github.com/tds-learning/tds/tdsnb/theory/tds"
+)
+
+// A Composition is a network with a polynomial in place of each hidden layer's
+// activation, and so is itself a polynomial of the input.
+type Composition struct {
+	// Layers holds the polynomial of each hidden layer.
+	Layers []*Polynomial
+	// Degree is the product of the layers' degrees.
+	Degree int
+	// Bound limits the error on the whole ball. It is the layers' own errors,
+	// grown by the weights that follow each.
+	Bound float64
+	// Error is the largest gap from the network at 4,096 points of the ball.
+	Error float64
+	// SquaredNorm bounds the polynomial's squared norm under Kernel: the B of
+	// Definition 3.3.
+	SquaredNorm tds.Big
+	Kernel      kernel.Composed
+
+	weights []*mat.Dense
+	probe   probe
+}
+
+// Layerwise returns a polynomial that is within epsilon of the network on the
+// ball of the given radius, built as in Theorem C.19. The paper does this for
+// sigmoids; it works for any Lipschitz activation that all units share. The
+// network must have no biases.
+func Layerwise(network *nets.Network, radius, epsilon float64) (*Composition, error) {
+	if network == nil {
+		return nil, errors.New("no network was given")
+	}
+	sigma, shared := network.Activation()
+	if !shared {
+		return nil, errors.New("the network's units differ in their activations; use Uniform on its Junta")
+	}
+	var weights []*mat.Dense
+	var gains []float64
+	for layer := range network.Depth() {
+		if network.Biases(layer) != nil {
+			return nil, fmt.Errorf("layer %d has biases, which Theorem C.19 does not allow; use Uniform on the network's Junta", layer+1)
+		}
+		weights = append(weights, network.Weights(layer))
+		gains = append(gains, mat.Norm(weights[layer], math.Inf(1)))
+	}
+	c, err := compose(sigma, nets.Radius(weights[0]), gains[1:], radius, epsilon)
+	if err != nil {
+		return nil, err
+	}
+	junta, err := network.Junta()
+	if err != nil {
+		return nil, err
+	}
+	c.weights = weights
+	lift := mat.DenseCopyOf(junta.Projection().T())
+	c.probe = newProbe(junta, radius, probePoints, func(z []float64) float64 {
+		x := make([]float64, network.Inputs())
+		linalg.MulVec(x, lift, z)
+		return c.At(x)
+	})
+	c.Error = c.probe.worst()
+	return c, nil
+}
+
+// compose chooses each layer's polynomial for every network whose first-layer
+// rows have norm at most rowNorm, and whose later layers have rows whose sizes
+// sum to at most their gains. The layers share epsilon equally.
+func compose(sigma nets.Activation, rowNorm float64, gains []float64, radius, epsilon float64) (*Composition, error) {
+	if err := cmp.Or(positive("the radius", radius), positive("ε", epsilon)); err != nil {
+		return nil, err
+	}
+	lipschitz := sigma.Lipschitz(math.Inf(1))
+	if len(gains) > 1 && math.IsInf(lipschitz, 1) {
+		return nil, fmt.Errorf("%v is not Lipschitz, so errors cannot be carried through more than one hidden layer", sigma)
+	}
+	c := &Composition{Degree: 1}
+	reach, logNorm := rowNorm*radius, 2*math.Log(rowNorm)
+	for i, gain := range gains {
+		growth := gain
+		for _, later := range gains[i+1:] {
+			growth *= lipschitz * later
+		}
+		// A layer of zeros reaches nowhere, and passes no error on.
+		const tiny = 1e-100
+		q, err := Activation(sigma, max(reach+c.Bound, tiny), epsilon/(float64(len(gains))*max(growth, tiny)))
+		if err != nil {
+			return nil, fmt.Errorf("hidden layer %d: %w", i+1, err)
+		}
+		if float64(c.Degree)*float64(q.Degree) > maxCount {
+			return nil, fmt.Errorf("the degree passes %.3g at hidden layer %d; raise ε or take fewer layers", maxCount, i+1)
+		}
+		c.Layers, c.Kernel.Degrees, c.Degree = append(c.Layers, q), append(c.Kernel.Degrees, q.Degree), c.Degree*q.Degree
+		if i > 0 {
+			c.Bound *= lipschitz
+		}
+		c.Bound = gain * (c.Bound + q.Error)
+		reach, logNorm = gain*q.peak, 2*math.Log(gain)+q.logSquaredNorm(logNorm)
+	}
+	c.SquaredNorm = fromLog(logNorm)
+	return c, nil
+}
+
+// At returns the polynomial's value at one row.
+func (c *Composition) At(x []float64) float64 {
+	for layer, w := range c.weights {
+		units, _ := w.Dims()
+		next := make([]float64, units)
+		linalg.MulVec(next, w, x)
+		if layer < len(c.Layers) {
+			for j, z := range next {
+				next[j] = c.Layers[layer].At(z)
+			}
+		}
+		x = next
+	}
+	return x[0]
+}
+
+// String gives the degrees, the errors and the norm.
+func (c *Composition) String() string {
+	return fmt.Sprintf("degree %d (by layer %v): error %.2g measured, at most %.2g; squared norm at most %v",
+		c.Degree, c.Kernel.Degrees, c.Error, c.Bound, c.SquaredNorm)
+}
+
+// Figures draws the gap at each point that was tried, against the bound.
+func (c *Composition) Figures() []*chart.Figure {
+	return []*chart.Figure{c.probe.figure(c.Degree).HLine("bound", c.Bound, chart.Bad).HLine("−bound", -c.Bound, chart.Bad)}
+}
