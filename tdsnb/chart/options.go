@@ -58,7 +58,7 @@ func (f *Figure) draw() (*drawing, error) {
 	c.Animation = opts.Bool(false)
 	c.Tooltip = opts.Tooltip{Show: opts.Bool(true), Trigger: "axis"}
 	if f.has(points) {
-		c.Tooltip.Trigger = "item"
+		c.Trigger = "item"
 	}
 	var grid opts.Grid
 	grid, d.Height = f.layout(names)

@@ -81,15 +81,25 @@ function rescale(allSeries, axis, dimension) {
   const rules = allSeries.flatMap((series) => series.markLine?.data ?? []).map((rule) => [rule, dimension ? "yAxis" : "xAxis"]);
   const places = [...data, ...rules, [axis, "min"], [axis, "max"]].filter(([owner, key]) => owner[key] != null);
   const sizes = places.map(([owner, key]) => Math.abs(owner[key]));
+  const least = sizes.reduce((a, b) => Math.min(a, b), Infinity);
+  const most = sizes.reduce((a, b) => Math.max(a, b), 0);
   let move;
   if (axis.type === "log") {
     // Bars rise from the power of ten below the smallest value.
-    const least = sizes.reduce((a, b) => Math.min(a, b), Infinity);
     const origin = axis.scale ? 0 : Math.ceil(Math.log10(least)) - 1;
     move = (value) => Math.log10(value) - origin;
     Object.assign(axis, { type: "value", minInterval: 1, restore: (value) => 10 ** (value + origin) });
+    if (most > 0 && most < 200 * least) {
+      // Powers of ten alone would be too few to read by.
+      const first = Math.floor(Math.log10(least)) - 1;
+      const ticks = [0, 1, 2, 3, 4].flatMap((k) => [1, 2, 3, 5].map((digit) => digit * 10 ** (first + k)));
+      const low = axis.min ?? (axis.scale ? ticks.findLast((tick) => tick <= least && tick < most) : 10 ** origin);
+      const high = axis.max ?? ticks.find((tick) => tick >= most);
+      const customValues = [low, ...ticks.filter((tick) => tick > low && tick < high), high].map(move);
+      for (const part of ["axisLabel", "axisTick", "splitLine"]) axis[part] = { ...axis[part], customValues };
+      for (const [end, value] of [["min", low], ["max", high]]) axis[end] ??= move(value);
+    }
   } else {
-    const most = sizes.reduce((a, b) => Math.max(a, b), 0);
     const unit = most > 1e-300 && (most < 1e-6 || most > 1e15) ? 10 ** Math.floor(Math.log10(most)) : 1;
     move = (value) => value / unit;
     axis.restore = (value) => value * unit;

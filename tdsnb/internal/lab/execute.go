@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -18,9 +17,7 @@ import (
 
 // cellSeconds is how long a cell may run unattended. The first cell on a new
 // machine compiles the whole library.
-const cellSeconds = "600"
-
-var terminalColours = regexp.MustCompile("\x1b\\[[0-9;]*m")
+const cellSeconds = "300"
 
 // Execute runs the notebook at path, and returns it with its new outputs in the
 // form that is committed. It fails if any cell does.
@@ -43,23 +40,22 @@ func (e *Environment) execute(ctx context.Context, dir string, original []byte) 
 	}
 	s, err := e.newSession(ctx, "jupyter-nbconvert", "--stdin", "--stdout", "--to=notebook", "--execute",
 		"--ExecutePreprocessor.kernel_name="+kernelName, "--ExecutePreprocessor.timeout="+cellSeconds,
-		"--ExecutePreprocessor.record_timing=False")
+		"--ExecutePreprocessor.record_timing=False", "--allow-errors") // tidy reports them more clearly
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
 	s.Dir, s.Stdin, s.Env = dir, bytes.NewReader(input), append(s.Env, notebook.StaticEnv+"=1")
+	s.Cancel = func() error { return s.Process.Kill() } // nbconvert can hang on a gentler signal
 	executed, err := output(s.Cmd)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if failure, ok := errors.AsType[*commandError](err); ok {
-		// The cell and its error follow the kernel's log and Python's own traceback.
-		if _, cell, ok := strings.Cut(failure.stderr, "nbclient.exceptions.Cell"); ok {
-			return nil, errors.New("Cell" + strings.TrimSpace(terminalColours.ReplaceAllString(cell, "")))
-		}
-	}
 	if err != nil {
+		// The cell that ran too long follows the kernel's log and Python's traceback.
+		if _, cell, ok := strings.Cut(err.Error(), "nbclient.exceptions.CellTimeoutError: "); ok {
+			return nil, errors.New(cell)
+		}
 		return nil, err
 	}
 	return tidy(executed, strings.NewReplacer(s.scratch, "$TMPDIR", e.source, "$TDS"))

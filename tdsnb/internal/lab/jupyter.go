@@ -26,7 +26,7 @@ func (e *Environment) writeKernel() error {
 	literal := strings.NewReplacer("$", "$$").Replace
 	path := pathList(e.tools, filepath.Join(e.conda, "bin"))
 	return writeJSON(filepath.Join(e.jupyter, "kernels", kernelName, "kernel.json"), object{
-		"argv":           []string{filepath.Join(e.tools, "gonb"), "-kernel", "{connection_file}", "-go_work=" + e.source, "-raw_error"},
+		"argv":           []string{filepath.Join(e.tools, "kernel"), "-kernel", "{connection_file}", "-go_work=" + e.source, "-raw_error"},
 		"display_name":   kernelDisplayName,
 		"language":       "go",
 		"interrupt_mode": "message",

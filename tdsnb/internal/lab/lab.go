@@ -32,7 +32,7 @@ type Options struct {
 	// takes any number, and all of the course by default; otherwise there may be
 	// one, to open in place of the quickstart.
 	Notebooks []string
-	// Log receives progress, the link and Jupyter's warnings; os.Stderr by default.
+	// Log receives progress and the link; os.Stderr by default.
 	Log io.Writer
 }
 

@@ -37,7 +37,7 @@ func (e *Environment) Serve(ctx context.Context, server Server) error {
 	s, err := e.newSession(ctx, "jupyter-lab", "--ip="+loopback, "--port="+strconv.Itoa(cmp.Or(server.Port, 8888)),
 		"--ServerApp.root_dir="+server.Root, "--LabApp.default_url="+link.EscapedPath(),
 		"--LabApp.open_browser="+strconv.FormatBool(server.Browser),
-		"--ServerApp.allow_root="+strconv.FormatBool(os.Geteuid() == 0), "--log-level=ERROR")
+		"--ServerApp.allow_root="+strconv.FormatBool(os.Geteuid() == 0), "--log-level=WARN")
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,14 @@ func (e *Environment) Serve(ctx context.Context, server Server) error {
 	if err := s.configure(token); err != nil {
 		return err
 	}
-	s.Stdout, s.Stderr = e.log, e.log
+	// GoNB logs every step, which would bury the link.
+	log, err := os.OpenFile(filepath.Join(e.jupyter, "lab.log"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	s.Dir, s.Stdout, s.Stderr = server.Root, log, log
+	s.Env = append(s.Env, "JUPYTERLAB_WORKSPACES_DIR="+filepath.Join(s.scratch, "tabs")) // those of another root would not open
 	if err := s.Start(); err != nil {
 		return err
 	}
@@ -58,7 +65,7 @@ func (e *Environment) Serve(ctx context.Context, server Server) error {
 			if err == nil || ctx.Err() != nil {
 				return nil
 			}
-			return fmt.Errorf("JupyterLab stopped: %w", err)
+			return fmt.Errorf("JupyterLab stopped (%w); %s says why", err, log.Name())
 		case <-poll:
 			if address, ok := s.listening(); ok {
 				link.Host, link.RawQuery, poll = address, "token="+token, nil

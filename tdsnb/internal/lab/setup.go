@@ -25,20 +25,25 @@ const (
 	readyFile = ".tdsnb-ready"
 )
 
-//go:embed go.sh
-var goScript string
+var (
+	//go:embed scripts/go
+	goScript string
+	//go:embed scripts/kernel
+	kernelScript string
+)
 
 // Environment is Jupyter, with a GoNB kernel that compiles against one copy of
 // the module's source. Each folder is named after what it was made from, so
 // clones share what they agree on and nothing else.
 type Environment struct {
-	source  string // the module's root
-	home    string // holds the folders below
-	conda   string // JupyterLab, nbconvert, Node.js and gopls
-	tools   string // gonb, goimports and go.sh
-	jupyter string // this source's kernel.json, and Jupyter's settings
-	goRoot  string
-	log     io.Writer
+	source   string   // the module's root
+	packages []string // from its environment.yml
+	home     string   // holds the folders below
+	conda    string   // JupyterLab, nbconvert, Node.js and gopls
+	tools    string   // gonb, goimports and the scripts
+	jupyter  string   // this source's kernel.json, and Jupyter's settings
+	goRoot   string
+	log      io.Writer
 }
 
 // part is a folder that is set up as a whole or not at all.
@@ -86,7 +91,7 @@ func locate(ctx context.Context, source string, log io.Writer) (*Environment, er
 	if err != nil {
 		return nil, err
 	}
-	packages, err := os.ReadFile(filepath.Join(source, environmentFile))
+	yaml, err := os.ReadFile(filepath.Join(source, environmentFile))
 	if err != nil {
 		return nil, err
 	}
@@ -98,10 +103,11 @@ func locate(ctx context.Context, source string, log io.Writer) (*Environment, er
 	if err != nil {
 		return nil, err
 	}
+	packages := packagesIn(string(yaml))
 	return &Environment{
-		source: source, home: home, goRoot: goRoot, log: log,
-		conda:   filepath.Join(home, "env-"+digest(string(packages))),
-		tools:   filepath.Join(home, "tools-"+digest(versions+runtime.Version()+goScript)),
+		source: source, packages: packages, home: home, goRoot: goRoot, log: log,
+		conda:   filepath.Join(home, "env-"+digest(strings.Join(packages, "\n"))),
+		tools:   filepath.Join(home, "tools-"+digest(versions+runtime.Version()+goScript+kernelScript)),
 		jupyter: filepath.Join(home, "jupyter-"+digest(source)),
 	}, nil
 }
@@ -148,10 +154,24 @@ func (e *Environment) createConda(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cmd := command(ctx, manager, "env", "create", "--yes", "--quiet",
-		"--prefix", e.conda, "--file", filepath.Join(e.source, environmentFile))
-	_, err = output(cmd)
+	// Given the file itself, the three differ over which other channels they add.
+	args := []string{"create", "--yes", "--quiet", "--prefix", e.conda, "--override-channels", "--channel", "conda-forge"}
+	_, err = output(command(ctx, manager, append(args, e.packages...)...))
 	return err
+}
+
+// packagesIn returns the specifications under "dependencies" in environment.yml,
+// which lists one to a line.
+func packagesIn(yaml string) []string {
+	_, list, _ := strings.Cut(yaml, "\ndependencies:")
+	var packages []string
+	for line := range strings.Lines(list) {
+		line, _, _ = strings.Cut(line, "#")
+		if item, ok := strings.CutPrefix(strings.TrimSpace(line), "- "); ok {
+			packages = append(packages, item)
+		}
+	}
+	return packages
 }
 
 // findManager returns the quickest installer of conda packages that is present.
@@ -171,7 +191,10 @@ func (e *Environment) buildTools(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(e.tools, "go"), []byte(goScript), 0o755)
+	return errors.Join(
+		os.WriteFile(filepath.Join(e.tools, "go"), []byte(goScript), 0o755),
+		os.WriteFile(filepath.Join(e.tools, "kernel"), []byte(kernelScript), 0o755),
+	)
 }
 
 func (e *Environment) installECharts(ctx context.Context) error {

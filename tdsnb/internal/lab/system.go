@@ -22,30 +22,17 @@ import (
 func command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	cmd.WaitDelay = 20 * time.Second
+	cmd.WaitDelay = 5 * time.Second
 	return cmd
 }
 
-// commandError is a program's failure, with what it said about it.
-type commandError struct {
-	program string
-	err     error
-	stderr  string
-}
-
-func (e *commandError) Error() string {
-	return strings.TrimSpace(fmt.Sprintf("%s failed: %v\n%s", e.program, e.err, e.stderr))
-}
-
-func (e *commandError) Unwrap() error { return e.err }
-
-// output runs cmd and returns its standard output, or a *commandError.
+// output runs cmd and returns its standard output, or an error with what it said.
 func output(cmd *exec.Cmd) ([]byte, error) {
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, &commandError{program: filepath.Base(cmd.Path), err: err, stderr: stderr.String()}
+		return nil, fmt.Errorf("%s failed: %w\n%s", filepath.Base(cmd.Path), err, strings.TrimSpace(stderr.String()))
 	}
 	return out, nil
 }

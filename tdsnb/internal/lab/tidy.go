@@ -10,7 +10,10 @@ import (
 	"strings"
 )
 
-var scripts = regexp.MustCompile(`(?is)<script\b.*?</script>`)
+var (
+	scripts         = regexp.MustCompile(`(?is)<script\b.*?</script>`)
+	terminalColours = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+)
 
 // GoNB reports a misspelt % command on standard error, and carries on.
 const unknownCommand = "unknown or not implemented yet"
@@ -50,6 +53,7 @@ func withCellIDs(data []byte) ([]byte, error) {
 
 // tidy removes from an executed notebook what differs from run to run or from
 // machine to machine, and every script. paths rewrites what cells printed.
+// It returns an error if a cell failed.
 func tidy(data []byte, paths *strings.Replacer) ([]byte, error) {
 	nb, cells, err := decodeNotebook(data)
 	if err != nil {
@@ -69,14 +73,29 @@ func tidy(data []byte, paths *strings.Replacer) ([]byte, error) {
 			delete(cellMetadata, "execution")
 		}
 		outputs := tidyOutputs(objects(cell["outputs"]), paths)
-		for _, out := range outputs {
-			if said := text(out["text"]); out["name"] == "stderr" && strings.Contains(said, unknownCommand) {
-				return nil, fmt.Errorf("cell %d: %s", i+1, strings.TrimSpace(said))
-			}
+		if said, failed := failure(outputs); failed {
+			return nil, fmt.Errorf("cell %d failed:\n%s\n\n%s", i+1, text(cell["source"]), said)
 		}
 		cell["outputs"] = outputs
 	}
 	return encodeJSON(nb)
+}
+
+// failure reports whether a cell failed, and what it said if so.
+func failure(outputs []object) (said string, failed bool) {
+	for _, out := range outputs {
+		if out["name"] == "stderr" {
+			said += text(out["text"])
+		}
+		if out["output_type"] == "error" {
+			failed = true
+			frames, _ := out["traceback"].([]any)
+			for _, frame := range frames {
+				said += "\n" + text(frame)
+			}
+		}
+	}
+	return strings.TrimSpace(terminalColours.ReplaceAllString(said, "")), failed || strings.Contains(said, unknownCommand)
 }
 
 func tidyOutputs(outputs []object, paths *strings.Replacer) []object {

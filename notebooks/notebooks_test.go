@@ -1,0 +1,113 @@
+// Package notebooks_test runs the course on the real kernel.
+package notebooks_test
+
+import (
+	"encoding/json"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// missingTool is nbrun's exit status when the user must install something.
+const missingTool = 3
+
+func course(t *testing.T) []string {
+	t.Helper()
+	paths, err := filepath.Glob("*.ipynb")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("found no notebook (error: %v)", err)
+	}
+	return paths
+}
+
+// runner builds nbrun, has it set up the environment, and returns its path.
+func runner(t *testing.T) string {
+	t.Helper()
+	nbrun := filepath.Join(t.TempDir(), "nbrun")
+	if runtime.GOOS == "windows" {
+		nbrun += ".exe"
+	}
+	if out, err := exec.Command("go", "build", "-o", nbrun, "../tdsnb/internal/lab/nbrun").CombinedOutput(); err != nil {
+		t.Fatalf("building nbrun: %v\n%s", err, out)
+	}
+	setUp := exec.Command(nbrun)
+	out, err := setUp.CombinedOutput()
+	if setUp.ProcessState.ExitCode() == missingTool && os.Getenv("CI") != "true" {
+		t.Skipf("%s", out)
+	}
+	if err != nil {
+		t.Fatalf("setting up: %v\n%s", err, out)
+	}
+	return nbrun
+}
+
+// dependOnModule lists the module's folders. go test then keeps a pass in its cache
+// only until one of their files changes; it cannot see what the kernel compiles.
+func dependOnModule(t *testing.T) {
+	t.Helper()
+	err := filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != ".." && strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestEveryCellRuns(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out the notebooks")
+	}
+	dependOnModule(t)
+	nbrun := runner(t)
+	for _, path := range course(t) {
+		t.Run(strings.TrimSuffix(path, ".ipynb"), func(t *testing.T) {
+			t.Parallel()
+			if out, err := exec.Command(nbrun, path).CombinedOutput(); err != nil {
+				t.Fatalf("%v\n%s", err, out)
+			}
+		})
+	}
+}
+
+func TestCommittedNotebooksAreRefreshed(t *testing.T) {
+	for _, path := range course(t) {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var notebook struct {
+			Cells []struct {
+				Type    string `json:"cell_type"`
+				Count   int    `json:"execution_count"`
+				Source  []string
+				Outputs json.RawMessage
+			}
+		}
+		advice := "run: go tool tdsnb lab --refresh " + path
+		if err := json.Unmarshal(data, &notebook); err != nil {
+			t.Errorf("%s: %v; %s", path, err, advice)
+			continue
+		}
+		count := 0
+		for i, cell := range notebook.Cells {
+			source := "\n" + strings.Join(cell.Source, "")
+			if cell.Type != "code" || strings.TrimSpace(source) == "" {
+				continue
+			}
+			if count++; cell.Count != count || strings.Contains(string(cell.Outputs), "<script") {
+				t.Errorf("%s: the outputs of cell %d are not those of one static run; %s", path, i+1, advice)
+				break
+			}
+			if strings.Contains(source, "\n!") {
+				t.Errorf("%s: cell %d has a ! line, whose failure no test would notice; write it in Go", path, i+1)
+			}
+		}
+	}
+}
