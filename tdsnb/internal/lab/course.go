@@ -103,7 +103,7 @@ func findNotebooks(course string, names []string) ([]string, error) {
 	}
 	paths := make([]string, len(names))
 	for i, name := range names {
-		file := strings.TrimSuffix(name, ".ipynb") + ".ipynb"
+		file := fileName(name)
 		if !exists(file) {
 			file = filepath.Join(course, file)
 		}
@@ -115,3 +115,5 @@ func findNotebooks(course string, names []string) ([]string, error) {
 	}
 	return paths, nil
 }
+
+func fileName(notebook string) string { return strings.TrimSuffix(notebook, ".ipynb") + ".ipynb" }

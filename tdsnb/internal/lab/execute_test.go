@@ -70,11 +70,15 @@ func TestRefreshStoresTheSameStaticOutputsEachTime(t *testing.T) {
 		// A cell that imports a dependency and not the module needs no network either.
 		"import \"gonum.org/v1/gonum/floats\"\n%%\nfmt.Println(floats.Sum([]float64{1, 2}), os.TempDir())",
 		chartCell)
+	t.Chdir(filepath.Dir(path))
 	refresh := func() string {
 		check(t, Run(t.Context(), Options{Refresh: true, Notebooks: []string{path}, Log: io.Discard}))
 		return read(t, path)
 	}
 	first := refresh()
+	if exists(defaultCourseDir) {
+		t.Error("the course was copied")
+	}
 	if got := printed(t, []byte(first))[0]; got != "3 $TMPDIR\n" {
 		t.Errorf("the first cell printed %q", got)
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // quickstart is the notebook that opens first.
@@ -52,9 +53,12 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	root, course, err := placeCourse(source, o.Dir, o.Log)
-	if err != nil {
-		return err
+	// Refreshing the user's own files is no reason to copy the course beside them.
+	var root, course string
+	if !o.Refresh || len(o.Notebooks) == 0 || slices.ContainsFunc(o.Notebooks, func(name string) bool { return !exists(fileName(name)) }) {
+		if root, course, err = placeCourse(source, o.Dir, o.Log); err != nil {
+			return err
+		}
 	}
 	if !o.Refresh && len(o.Notebooks) == 0 {
 		o.Notebooks = []string{quickstart}
