@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
 // KernelSettings replace published values of Algorithm 1. Zero keeps each.
@@ -62,8 +63,12 @@ func KernelMethod(train, test Source, p KernelParameters, s KernelSettings) (*Ke
 	if err != nil {
 		return nil, err
 	}
+	diagonal := largestValue(p.Kernel, labelled)
+	if resolution*diagonal > p.Epsilon*p.Epsilon {
+		return nil, fmt.Errorf("tds: the kernel reaches %.3g on the training rows, so rounding would hide errors above Epsilon: scale the inputs down, or lower the degree", diagonal)
+	}
 	r := &KernelResult{Threshold: cmp.Or(s.Threshold, 1+published.Slack.Float()), Published: published, radius: p.R}
-	r.Conditions = kernelConditions(p, s, published, reference, verification, labelled)
+	r.Conditions = kernelConditions(p, s, published, reference, verification, labelled, diagonal)
 
 	if r.beyondRadius(unlabelled.rows(0, m), "reference") {
 		return r, nil
@@ -109,15 +114,19 @@ func (r *KernelResult) beyondRadius(test Sample, stage string) bool {
 	return far > 0
 }
 
-func kernelConditions(p KernelParameters, s KernelSettings, published KernelSizes, m, n Big, train Sample) Conditions {
+// largestValue returns the largest k(x, x) on a sample.
+func largestValue(k kernel.Kernel, s Sample) (largest float64) {
+	for i := range s.Len() {
+		x := s.X.RawRowView(i)
+		largest = max(largest, k.At(x, x))
+	}
+	return largest
+}
+
+func kernelConditions(p KernelParameters, s KernelSettings, published KernelSizes, m, n Big, train Sample, diagonal float64) Conditions {
 	slack := published.Slack
 	if s.Threshold != 0 {
 		slack = Number(s.Threshold - 1)
-	}
-	diagonal := 0.0
-	for i := range train.Len() {
-		x := train.X.RawRowView(i)
-		diagonal = max(diagonal, p.Kernel.At(x, x))
 	}
 	return Conditions{
 		needAtLeast("reference rows", published.Reference, m),

@@ -3,6 +3,7 @@ package tds
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
 )
@@ -109,7 +110,7 @@ func exactMoments(s Source) func(powers []int) float64 {
 func (r *MomentResult) Figures() []*chart.Figure {
 	figures := r.Gaps.Figures()
 	if finite(r.Tolerance) {
-		figures[0].HLine("tolerance Δ", r.Tolerance, chart.Bad)
+		figures[0].Line("tolerance Δ", nil, slices.Repeat([]float64{r.Tolerance}, len(r.Gaps)), chart.Bad, chart.Dashed)
 	}
 	return figures
 }

@@ -50,7 +50,7 @@ func TestHypercontractivityMatchesClosedForms(t *testing.T) {
 	h = must(CheckHypercontractivity(rare, 1))
 	near(t, "one row in 1,000", h.Ratios[1], 1000, 1e-6)
 	near(t, "its C", h.C, math.Pow(1e9, 1.0/8)/4, 1e-6)
-	if !strings.Contains(h.String(), "A handful of rows") {
+	if !strings.Contains(h.String(), "A few rows") {
 		t.Error(h)
 	}
 }

@@ -1,6 +1,7 @@
 package tds
 
 import (
+	"cmp"
 	"errors"
 	"math"
 
@@ -39,7 +40,7 @@ func newBasis(k kernel.Kernel, points *mat.Dense) (basis, error) {
 	if !finite(mat.Sum(gram)) {
 		return basis{}, errOverflow
 	}
-	kept, _, whitener, err := splitRange(gram)
+	kept, _, whitener, err := splitRange(gram, unitDiagonal(gram))
 	if err != nil {
 		return basis{}, err
 	}
@@ -69,17 +70,30 @@ func (b basis) Apply(dst, x *mat.Dense) {
 
 // splitRange picks, by a pivoted Cholesky factor, columns of the semidefinite a
 // that span its range, and whitens a on them. The rest are combinations of those.
-func splitRange(a *mat.Dense) (kept, rest []int, w moments.Whitener, err error) {
+// What counts as rounding is judged on scaled, which is a or a rescaling of it.
+func splitRange(a, scaled *mat.Dense) (kept, rest []int, w moments.Whitener, err error) {
 	n := dense.Len(a)
-	factor, order := mat.DenseCopyOf(a), make([]int, n)
+	factor, order := mat.DenseCopyOf(scaled), make([]int, n)
 	_, rank, _ := lapack64.Pstrf(blas64.Symmetric{Uplo: blas.Upper, N: n, Stride: n, Data: factor.RawMatrix().Data},
-		order, resolution*largestDiagonal(a), make([]float64, 2*n))
+		order, resolution*largestDiagonal(scaled), make([]float64, 2*n))
 	if kept, rest = order[:rank], order[rank:]; rank > 0 {
 		if w, err = moments.NewWhitener(submatrix(a, kept, kept), 0); err != nil {
 			err = errIndefinite
 		}
 	}
 	return kept, rest, w, err
+}
+
+// unitDiagonal rescales a so that one large row or feature cannot make the
+// others look like rounding.
+func unitDiagonal(a *mat.Dense) *mat.Dense {
+	sizes := make([]float64, dense.Len(a))
+	for i := range sizes {
+		sizes[i] = math.Sqrt(cmp.Or(math.Abs(a.At(i, i)), 1))
+	}
+	var scaled mat.Dense
+	scaled.Apply(func(i, j int, v float64) float64 { return v / sizes[i] / sizes[j] }, a)
+	return &scaled
 }
 
 func submatrix(a *mat.Dense, rows, columns []int) *mat.Dense {

@@ -55,6 +55,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		"degree is -1":                  with(func(p *KernelParameters) { p.Kernel = kernel.Multinomial{Degree: -1} }),
 		"a source is nil":               run(disc(), nil),
 		"2 columns and the test side 3": run(disc(), Ball(3)),
+		"rounding would hide":           run(disc().Scaled(1000), disc()),
 		"has no labels":                 run(Ball(2), Ball(2)),
 		"of 30: lower the sizes":        run(good, disc()),
 		"(on the test side)":            run(disc(), blank),

@@ -49,5 +49,6 @@ func ExampleKernelParameters_Published() {
 	}
 	fmt.Println(sizes)
 	// Output:
-	// Algorithm 1 draws 3e+16 reference rows and 9.99e+61 verification rows from each side, and rejects if ρ > 1 + 1e-07.
+	// Algorithm 1 draws 3e+16 reference rows and 9.99e+61 verification rows from each side.
+	// It rejects if ρ > 1 + 1e-07.
 }

@@ -88,19 +88,12 @@ func whitenedFeatures(features kernel.Map, s Sample) (*mat.Dense, error) {
 	if !finite(mat.Sum(second)) {
 		return nil, errOverflow
 	}
-	// Each feature is brought to one scale first, so that the columns' units do
-	// not decide which directions count as rounding.
-	scales := make([]float64, features.Len())
-	for j := range scales {
-		scales[j] = 1 / math.Sqrt(cmp.Or(second.At(j, j), 1))
-	}
-	second.Apply(func(i, j int, v float64) float64 { return v * scales[i] * scales[j] }, second)
-	kept, _, whitener, err := splitRange(second)
+	kept, _, whitener, err := splitRange(second, unitDiagonal(second))
 	if err := cmp.Or(err, atLeast("the number of features that are not always 0", len(kept), 1)); err != nil {
 		return nil, err
 	}
 	all, phi := kernel.Features(features, s.X), mat.NewDense(s.Len(), len(kept), nil)
-	phi.Apply(func(i, j int, _ float64) float64 { return all.At(i, kept[j]) * scales[kept[j]] }, phi)
+	phi.Apply(func(i, j int, _ float64) float64 { return all.At(i, kept[j]) }, phi)
 	return whitener.Rows(phi), nil
 }
 
@@ -155,8 +148,8 @@ func (h Hypercontractivity) String() string {
 		return "Nothing was measured."
 	}
 	text := fmt.Sprintf("The sample needs C ≥ %.3g at degree %d: a function's fourth moment reaches %.3g times the square of its second.", h.C, h.Degree, h.Ratios[1])
-	if h.Ratios[1] > float64(h.Rows)/10 {
-		text += " A handful of rows decide that, so the distribution may need far more."
+	if h.Ratios[1] > float64(h.Rows)/30 {
+		text += "\nA few rows decide that, so the distribution may need far more."
 	}
 	return text
 }

@@ -47,9 +47,9 @@ type KernelSizes struct {
 	Slack Big
 }
 
-// String gives the sizes in a sentence.
+// String gives the sizes in words.
 func (s KernelSizes) String() string {
-	return fmt.Sprintf("Algorithm 1 draws %v reference rows and %v verification rows from each side, and rejects if ρ > 1 + %v.",
+	return fmt.Sprintf("Algorithm 1 draws %v reference rows and %v verification rows from each side.\nIt rejects if ρ > 1 + %v.",
 		s.Reference, s.Verification, s.Slack)
 }
 

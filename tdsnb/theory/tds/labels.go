@@ -81,7 +81,7 @@ func (c Counterexample) Unseen(n int) float64 { return math.Exp(float64(n) * mat
 
 // String states the dilemma.
 func (c Counterexample) String() string {
-	return fmt.Sprintf("One test row in %v lies at x = %v, where its label is %[2]v or 0. Any prediction there has a loss of at least %.3g in one of the two cases.",
+	return fmt.Sprintf("One test row in %v lies at x = %v, where its label is %[2]v or 0.\nAny prediction there has a loss of at least %.3g in one of the two cases.",
 		Number(1/c.P), Number(c.Spike), math.Sqrt(c.Y)/2)
 }
 

@@ -50,9 +50,9 @@ type MomentSizes struct {
 	Samples Big
 }
 
-// String gives the sizes in a sentence.
+// String gives the sizes in words.
 func (s MomentSizes) String() string {
-	return fmt.Sprintf("Algorithm 2 draws %v rows from each side, and rejects if any of %v moments up to degree %d moved by more than %v.",
+	return fmt.Sprintf("Algorithm 2 draws %v rows from each side.\nIt rejects if any of %v moments up to degree %d moved by more than %v.",
 		s.Samples, s.Moments, s.MomentDegree, s.Tolerance)
 }
 

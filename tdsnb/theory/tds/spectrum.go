@@ -70,7 +70,7 @@ func compare(phi, phiTest *mat.Dense) (s *Spectrum, witness []float64, err error
 	if !finite(mat.Sum(phi) + mat.Sum(phiTest)) {
 		return nil, nil, errOverflow
 	}
-	kept, rest, whitener, err := splitRange(phi)
+	kept, rest, whitener, err := splitRange(phi, phi)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -105,3 +105,11 @@ func TestRoundingIsNotMistakenForANullSpace(t *testing.T) {
 		}
 	}
 }
+
+func TestAFarLandmarkDoesNotBlindTheTest(t *testing.T) {
+	train, test, reference := must(disc().Draw(2000, 1)), must(disc().Moved(0.2).Draw(2000, 2)), must(disc().Draw(40, 3))
+	k := kernel.Multinomial{Degree: 3}
+	want := must(CompareSpectra(k, train, test, reference)).Rho
+	far := Sample{X: mat.NewDense(1, 2, []float64{1000, 0})}
+	near(t, "ρ", must(CompareSpectra(k, train, test, far, reference)).Rho, want, 1e-6)
+}

@@ -112,7 +112,7 @@ func (t Tails) String() string {
 	case t.Exponent < 1.15:
 		reading = "too near exponential to support the definition"
 	}
-	return fmt.Sprintf("The heaviest tail found falls like exp(−t^%.2g), which is %s. With γ = %g, the sample allows C ≤ %.3g.",
+	return fmt.Sprintf("The heaviest tail found falls like exp(−t^%.2g), which is %s.\nWith γ = %g, the sample allows C ≤ %.3g.",
 		t.Exponent, reading, t.Gamma, t.C)
 }
 

@@ -49,18 +49,24 @@ type decision struct {
 
 // designs returns the rows of the paper's Table 1, under each algorithm.
 func designs() []design {
-	layer := nets.Class{Activation: nets.Sigmoid(), Inputs: inputs, Units: 3, Depth: 2, RowNorm: 3, WeightSum: 3}
+	// A sigmoid's argument reaches 3 on the ball that matters, which is wider under
+	// Algorithm 2. Steeper teachers are too far from any polynomial of these degrees.
+	layer := func(rowNorm float64) nets.Class {
+		return nets.Class{Activation: nets.Sigmoid(), Inputs: inputs, Units: 3, Depth: 2, RowNorm: rowNorm, WeightSum: 3}
+	}
+	deep := func(rowNorm float64) nets.Class {
+		return nets.Class{Activation: nets.Sigmoid(), Inputs: inputs, Units: 3, Depth: 3, RowNorm: rowNorm, WeightSum: 12}
+	}
 	relu := nets.SingleReLU(inputs)
-	deep := nets.Class{Activation: nets.Sigmoid(), Inputs: inputs, Units: 3, Depth: 3, RowNorm: 3, WeightSum: 12}
 	lipschitz := nets.LipschitzNets(nets.LeakyReLU(0.1), inputs, 3, 3, 6)
 	return []design{
-		{"Sigmoid layer", layer, spectral{kernel.Multinomial{Degree: 5}, 100}},
+		{"Sigmoid layer", layer(3), spectral{kernel.Multinomial{Degree: 5}, 100}},
 		{"Single ReLU", relu, spectral{kernel.Multinomial{Degree: 4}, 100}},
-		{"Sigmoid net", deep, spectral{kernel.Composed{Degrees: []int{2, 2}}, 100}},
+		{"Sigmoid net", deep(3), spectral{kernel.Composed{Degrees: []int{2, 2}}, 100}},
 		{"Lipschitz net", lipschitz, spectral{kernel.Multinomial{Degree: 4}, 100}},
-		{"Sigmoid layer", layer, matching{4, 4}},
+		{"Sigmoid layer", layer(1.8), matching{4, 4}},
 		{"Single ReLU", relu, matching{4, 4}},
-		{"Sigmoid net", deep, matching{4, 4}},
+		{"Sigmoid net", deep(1.8), matching{4, 4}},
 		{"Lipschitz net", lipschitz, matching{4, 4}},
 	}
 }
