@@ -105,8 +105,10 @@ func wholeNumber(s string) string {
 
 // realWords returns the levels that usually mean a blank, but not here.
 func (g *categories) realWords(s *style) (words []string) {
-	isCode := func(level string) bool {
-		return len(level) >= 2 && len(level) <= 5 && !strings.ContainsFunc(level, func(r rune) bool { return !unicode.IsUpper(r) })
+	// A code is two letters in any case, or up to five capitals.
+	isCode := func(level, key string) bool {
+		return len(key) >= 2 && len(key) <= 5 && !strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLower(r) }) &&
+			(len(key) == 2 || level == strings.ToUpper(level))
 	}
 	var suspects []string
 	codes, others := 0, 0
@@ -115,7 +117,7 @@ func (g *categories) realWords(s *style) (words []string) {
 		switch {
 		case blankWords[key]:
 			suspects = append(suspects, key)
-		case isCode(g.levels[i]) && (!boolean || key == "no"): // NO is Norway
+		case isCode(g.levels[i], key) && (!boolean || key == "no"): // NO is Norway
 			codes++
 		default:
 			others++

@@ -37,11 +37,11 @@ func (c *chunk) slice(lo, hi int) chunk {
 // A rowReader cuts a file of any format into chunks. Read takes one chunk of
 // all the rows, and a scan takes many.
 type rowReader struct {
-	name    string
-	names   []string
-	stream  *raw.Stream
-	pending chunk
-	ended   bool
+	name           string
+	names          []string
+	stream         *raw.Stream
+	pending        chunk
+	started, ended bool
 }
 
 func openRows(name string, r io.Reader, s *settings) (*rowReader, error) {
@@ -106,17 +106,21 @@ func (r *rowReader) locate(err error) error {
 // next returns n rows, or fewer at the end of the file.
 func (r *rowReader) next(ctx context.Context, n int) (chunk, error) {
 	// Reading ahead keeps a footer from going out before it is known to be one.
-	for !r.ended && len(r.pending.lines) < n+footerWindow {
+	for !r.ended && len(r.pending.lines) <= n+footerWindow {
 		if err := ctx.Err(); err != nil {
 			return chunk{}, err
 		}
 		block, err := r.stream.Next()
-		if r.ended = err == io.EOF; r.ended {
+		if r.ended = errors.Is(err, raw.ErrEnd); r.ended {
 			r.dropFooter()
 		} else if err != nil {
 			return chunk{}, r.locate(err)
 		}
 		r.pending.append(block)
+	}
+	if !r.started {
+		r.started = true
+		r.dropUnits()
 	}
 	all := len(r.pending.lines)
 	taken := r.pending.slice(0, min(n, all))
@@ -124,8 +128,15 @@ func (r *rowReader) next(ctx context.Context, n int) (chunk, error) {
 	return taken, nil
 }
 
+func (r *rowReader) dropUnits() {
+	if r.stream.Edited && r.pending.startsWithUnits() {
+		r.stream.Notes = append(r.stream.Notes, fmt.Sprintf("The units on %s %d were left out.", r.stream.Unit, r.pending.lines[0]))
+		r.pending = r.pending.slice(1, len(r.pending.lines))
+	}
+}
+
 func (r *rowReader) dropFooter() {
-	if !r.stream.Footers {
+	if !r.stream.Edited {
 		return
 	}
 	if end := r.pending.footer(); end < len(r.pending.lines) {

@@ -95,7 +95,7 @@ func (t *Table) HTML() string {
 	var out strings.Builder
 	// The classes keep MathJax from reading the text between two dollar signs as a formula.
 	out.WriteString(`<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">` +
-		`<table style="border-collapse:collapse;table-layout:auto;margin:0;font-variant-numeric:tabular-nums"><thead>`)
+		`<table style="color:inherit;border-collapse:collapse;table-layout:auto;margin:0;font-variant-numeric:tabular-nums"><thead>`)
 	for i, line := range t.preview() {
 		tag, look := "td", ""
 		switch i {

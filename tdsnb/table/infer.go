@@ -87,7 +87,7 @@ func (p *profile) observe(name string, cells *raw.Cells, missing []string) {
 
 // A date has a name such as "order_date" or "SaleDate", but not "update" or "sales to date".
 var (
-	dateName   = regexp.MustCompile(`(?i:(^|[^a-z])(date|datetime|timestamp))$|[a-z]Date$`)
+	dateName   = regexp.MustCompile(`(?i:^day|(^|[^a-z])(date|datetime|timestamp))$|[a-z]Date$`)
 	amountName = regexp.MustCompile(`(?i:(^|[^a-z])(to|at|on|by|per|of)[^a-z]?date)$|(To|At|On|By|Per|Of)Date$`)
 )
 
@@ -118,6 +118,9 @@ func sampleEvery(cells *raw.Cells, stride int, missing []string) tally {
 	i := 0
 	for _, part := range cells.Parts {
 		for ; i < part.Len() && t.filled < 2*sampleCells; i += stride {
+			if len(missing) > 0 && slices.Contains(missing, Fold(wholeNumber(part.At(i)))) {
+				continue
+			}
 			cell := part.Written(i)
 			value, plain := part.Number(i)
 			if !plain {
@@ -131,7 +134,7 @@ func sampleEvery(cells *raw.Cells, stride int, missing []string) tally {
 				}
 				continue
 			}
-			if blankCell(cell) || slices.Contains(missing, Fold(cell)) {
+			if blankCell(cell) {
 				t.hasNone = t.hasNone || cell == "None"
 				continue
 			}

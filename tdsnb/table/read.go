@@ -153,7 +153,7 @@ func (e *expansion) Read(p []byte) (int, error) {
 	switch {
 	case e.unpacked.n > raw.ExpansionLimit(e.packed.n):
 		return 0, raw.ErrExpansion
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 		return n, damagedGzip(err)
 	}
 	return n, err

@@ -50,6 +50,7 @@ var layouts = []readCase{
 	{"title with a comma", "Sales, May\ncity;x;n\nOslo;1,5;10\nRome;2,0;20\nBern;-3,0;30\n", clean, nil},
 	{"export details", "# made by hand\nExported,2024-01-01\ncity,x,n\nOslo,1.5,10\nRome,2,20\nBern,-3,30\n", clean, nil},
 	{"group names", "Place,Values,\ncity,x,n\nOslo,1.5,10\nRome,2,20\nBern,-3,30\n", clean, nil},
+	{"units", "city,x,n\n-,m2,\nOslo,1.5,10\nRome,2,20\nBern,-3,30\n", clean, nil},
 	{"named header line", "a,b,c\ncity,x,n\nOslo,1.5,10\nRome,2,20\nBern,-3,30\n", clean, with(table.HeaderLine(2))},
 	{"empty outer columns", ",city,x,n,\n,Oslo,1.5,10,\n,Rome,2,20,\n,Bern,-3,30,\n", clean, nil},
 	{"rows end in a separator", "city,x,n\nOslo,1.5,10,\nRome,2,20,\nBern,-3,30,\n", clean, nil},
@@ -59,6 +60,8 @@ var layouts = []readCase{
 	{"gzip", gzipped("\ufeffcity,x,n\nOslo,1.5,10\nRome,2,20\nBern,-3,30\n"), clean, nil},
 
 	{"a company named Total", "brand,n\nBP,10\nEni,20\nTotal,15\n", `brand="BP"|"Eni"|"Total" n=10|20|15`, nil},
+	{"a first row of blanks", "a,b\nNA,\n1,2\n", "a=_|1 b=_|2", nil},
+	{"stray text in the first row", "a,b\nkg,1\n1,2\n", `error: line 2…"kg"`, nil},
 	{"a last row of blanks", "brand,n\nBP,10\nEni,20\nShell,\n", `brand="BP"|"Eni"|"Shell" n=10|20|_`, nil},
 	{"names with commas", "price, EUR;area, m2\n1,5;2,5\n3,5;4,5\n", "price, EUR=1.5|3.5 area, m2=2.5|4.5", nil},
 	{"semicolons in text", "id,tags\n1,a;b\n2,c;d\n", `id=1|2 tags="a;b"|"c;d"`, nil},
@@ -120,6 +123,7 @@ var forms = []readCase{
 	{"times of day", "x\n7:30\n1:15 PM\n", "x=7.5|13.25", nil},
 	{"blanks", "x\n1\nNA\nn/a\nNULL\nnan\nNone\n-\n?\n#N/A\n", "x=1|_|_|_|_|_|_|_|_", nil},
 	{"declared blanks", "x,c\n-999.0,unknown\nUnknown,a\ninf,a\n1,a\n", `x=_|_|_|1 c=_|"a"|"a"|"a"`, with(table.Missing("-999", "unknown", "inf"))},
+	{"mostly declared blanks", "c\n-9\n-9\nred\n", `c=_|_|"red"`, with(table.Missing("-9"))},
 	{"stray text", "x\n1\n2\ntwo\n3\nsix\n", `error: line 4, column "x": "two" (and 1 more) is not a number…--missing…--categories`, nil},
 	{"infinity", "x\n1\n-Inf\n", "error: line 3…infinite", nil},
 	{"overflow", "x\n1\n1e999\n", "error: line 3…infinite", nil},
@@ -127,7 +131,7 @@ var forms = []readCase{
 
 	{"case and spaces", "c\nNew York\n new\u00a0 YORK\nZu\u0308rich\nZÜRICH\n", "c=\"New York\"|\"New York\"|\"Zu\u0308rich\"|\"Zu\u0308rich\"", nil},
 	{"NA among words", "c\nred\nNA\nN/A\n", `c="red"|_|_`, nil},
-	{"NA among regions", "c\nEU\nNA\nAPAC\nN/A\n", `c="EU"|"NA"|"APAC"|_`, nil},
+	{"NA among regions", "c\neu\nNA\nAPAC\nN/A\n", `c="eu"|"NA"|"APAC"|_`, nil},
 	{"NA among booleans", "c\nTRUE\nNA\nFALSE\n", `c="TRUE"|_|"FALSE"`, nil},
 	{"NA among YES and NO", "c\nYES\nNA\nNO\n", `c="YES"|_|"NO"`, nil},
 	{"None as a category", "c,x\nBrick,1\nNone,2\n", `c="Brick"|"None" x=1|2`, nil},

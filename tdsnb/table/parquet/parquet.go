@@ -103,7 +103,7 @@ func (r *reader) next() (_ raw.Block, err error) {
 	defer recovered(&err)
 	for r.left == 0 {
 		if r.close(); len(r.groups) == 0 {
-			return raw.Block{}, io.EOF
+			return raw.Block{}, raw.ErrEnd
 		}
 		chunks := r.groups[0].ColumnChunks()
 		for _, c := range r.columns {
@@ -127,7 +127,7 @@ func (r *reader) read(c *column, rows int) (_ raw.Part, err error) {
 	var values [256]parquet.Value
 	for done := 0; done < rows; {
 		n, err := c.values.ReadValues(values[:min(len(values), rows-done)])
-		if err != nil && err != io.EOF || n == 0 {
+		if err != nil && !errors.Is(err, io.EOF) || n == 0 {
 			return raw.Part{}, damaged(fmt.Errorf("column %q: %w", c.name, cmp.Or(err, io.ErrNoProgress)))
 		}
 		before := c.builder.Bytes()

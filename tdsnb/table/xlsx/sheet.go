@@ -74,9 +74,9 @@ func walk(data []byte, start func(*xml.StartElement) error, end func(name string
 			err = end(token.Name.Local, &c)
 		}
 		switch {
-		case err == io.EOF && depth == 0:
+		case errors.Is(err, io.EOF) && depth == 0:
 			return nil
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return io.ErrUnexpectedEOF
 		case err != nil:
 			return err

@@ -158,7 +158,7 @@ func (s *sheet) stream(headerLine int) (*raw.Stream, error) {
 	next := func() (block raw.Block, err error) {
 		const blockRows = 2048 // so that a part of the longest cells stays within 4 GiB
 		if len(rows) == 0 {
-			return block, io.EOF
+			return block, raw.ErrEnd
 		}
 		for _, r := range rows[:min(len(rows), blockRows)] {
 			r.addTo(builders, positions)
@@ -170,7 +170,7 @@ func (s *sheet) stream(headerLine int) (*raw.Stream, error) {
 		}
 		return block, nil
 	}
-	return &raw.Stream{Names: names, Unit: unit, Footers: true, Notes: raw.HeaderNotes(records, header, unit), Next: next}, nil
+	return &raw.Stream{Names: names, Unit: unit, Edited: true, Notes: raw.HeaderNotes(records, header, unit), Next: next}, nil
 }
 
 // withGaps restores the empty rows, which in a table of one column are its blank cells.

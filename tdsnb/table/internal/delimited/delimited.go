@@ -76,7 +76,7 @@ func Open(source io.Reader, settings raw.Settings) (*raw.Stream, error) {
 		return nil, err
 	}
 	r.pending, r.line = r.pending[start.offset:], start.line
-	r.stream = raw.Stream{Unit: unit, Footers: true, Notes: raw.HeaderNotes(l.records, l.header, unit), Next: r.next}
+	r.stream = raw.Stream{Unit: unit, Edited: true, Notes: raw.HeaderNotes(l.records, l.header, unit), Next: r.next}
 	r.positions, r.stream.Names, r.cells = l.columns()
 	if r.cells > 1 || settings.Separator != 0 {
 		r.stream.Separator = r.separator
@@ -119,7 +119,7 @@ func (r *reader) next() (raw.Block, error) {
 	return p.Block, p.err
 }
 
-// parseBatch makes at least one block ready, or returns io.EOF.
+// parseBatch makes at least one block ready, or returns raw.ErrEnd.
 func (r *reader) parseBatch() error {
 	// In a wide table, a block needs more bytes for its parts to be worth keeping apart.
 	size := max(blockBytes, r.cells<<8)
@@ -143,7 +143,7 @@ func (r *reader) parseBatch() error {
 			if r.footer != 0 {
 				r.stream.Notes = append(r.stream.Notes, raw.FooterNote(unit, r.footer))
 			}
-			return io.EOF
+			return raw.ErrEnd
 		case len(r.pending) > raw.MaxRowBytes:
 			return &raw.LineError{Unit: unit, Line: r.line, Err: errLongRow}
 		}

@@ -26,6 +26,9 @@ var (
 	ErrEmpty     = errors.New("the file is empty; it needs a header with the columns' names")
 )
 
+// ErrEnd ends a stream. It is not io.EOF, which the error for a file that was cut short may wrap.
+var ErrEnd = errors.New("no more rows")
+
 // ExpansionLimit returns how many bytes a compressed file of this size may yield.
 func ExpansionLimit(size int64) int64 { return max(FreeExpansion, size*MaxExpansion) }
 
@@ -51,10 +54,10 @@ type Stream struct {
 	Names     []string
 	Unit      string   // what Block.Lines counts: "line" or "row"
 	Separator byte     // 0 for a file that has none
-	Footers   bool     // people edit this format, so totals or notes may follow the data
+	Edited    bool     // people edit this format, so units may precede the data, and totals or notes follow it
 	Notes     []string // what was left out or renamed, in sentences
 
-	// Next returns some more rows, or io.EOF. A block may be empty.
+	// Next returns some more rows, or ErrEnd. A block may be empty.
 	Next func() (Block, error)
 	// Close releases what the stream holds. It may be nil.
 	Close func()

@@ -8,6 +8,8 @@ import (
 	"github.com/tds-learning/tds/tdsnb/table/internal/raw"
 )
 
+// This file finds the rows around the data: units above it, and totals and notes below.
+
 const (
 	footerRows   = 8  // the most rows that a footer can have
 	footerWindow = 64 // the last rows of a file, which decide whether it has one
@@ -44,6 +46,28 @@ func (c *chunk) label(row int) (label string, column, filled int) {
 }
 
 func isValue(cell string) bool { return parse.Number(cell).Forms != 0 || parse.Time(cell).Forms != 0 }
+
+// startsWithUnits reports whether the first row has no value of its own, only
+// dashes, or words above columns of numbers.
+func (c *chunk) startsWithUnits() bool {
+	if len(c.columns) < 2 || len(c.lines) < 2 {
+		return false
+	}
+	for i := range c.columns {
+		cell := parse.Trim(c.columns[i].At(0))
+		if strings.Trim(cell, "-–—") == "" {
+			continue
+		}
+		if blankCell(cell) || isValue(cell) {
+			return false
+		}
+		below := c.columns[i].Slice(1, min(len(c.lines), footerWindow))
+		if t := sample(&below, nil); t.filled == 0 || t.kind() == Text {
+			return false
+		}
+	}
+	return true
+}
 
 // isNote reports whether a row is a lone remark, set off by an empty row or
 // written like "Source: ...". Other lone text may be a row of blanks.
