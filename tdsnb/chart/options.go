@@ -19,6 +19,7 @@ const (
 	width      = 720
 	plotHeight = 300
 	lineHeight = 24
+	legendRow  = 31
 	charWidth  = 7   // a generous mean for 12-pixel sans-serif
 	labelWidth = 210 // where a category's name wraps
 )
@@ -115,9 +116,9 @@ func (f *Figure) layout(legend []string) (opts.Grid, int) {
 	top, right, bottom, height := 26, 36, 8, plotHeight
 	used := width
 	for _, name := range legend {
-		entry := 40 + textWidth(name)
+		entry := 50 + textWidth(name)
 		if used += entry; used > width {
-			top, used = top+lineHeight, entry
+			top, used = top+legendRow, entry
 		}
 	}
 	if f.y.name != "" {

@@ -51,6 +51,9 @@ function complete(option) {
     const series = option.series.find((other) => other.name === name);
     if (series.symbol === "none") option.legend.data[i] = { name, itemStyle: { opacity: 0 } };
   }
+  // Each key must sit nearer to its own name than to the one before.
+  const hasLines = option.series.some((series) => series.type === "line");
+  Object.assign(option.legend, { itemGap: 20, itemWidth: hasLines ? 25 : 12, itemHeight: 11 });
   option.tooltip.confine = true;
   option.tooltip.formatter = (hovered) => {
     const box = document.createElement("div");
