@@ -35,8 +35,8 @@ type MomentResult struct {
 //
 //  1. Draw rows from each side.
 //  2. Reject if a moment of the test rows, up to the stated degree, is more than Δ
-//     from the training distribution's. That one is exact for a [Distribution]
-//     with a Moment function, and is otherwise taken from the training rows.
+//     from the training distribution's. That one is exact for a [KnownSource],
+//     and is otherwise taken from the training rows.
 //  3. Fit a polynomial of degree ℓ by least squares, with no coefficient above B
 //     in size, and return it clipped to ±M.
 //
@@ -95,13 +95,8 @@ func MomentMatching(train, test Source, p MomentParameters, s MomentSettings) (*
 }
 
 func exactMoments(s Source) func(powers []int) float64 {
-	switch d := s.(type) {
-	case Distribution:
-		return d.Moment
-	case *Distribution:
-		return d.Moment
-	case clipped:
-		return exactMoments(d.Source)
+	if known, ok := s.(KnownSource); ok {
+		return known.Moments()
 	}
 	return nil
 }

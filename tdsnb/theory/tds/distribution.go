@@ -95,6 +95,9 @@ func total(powers []int) (degree int) {
 // Inputs returns D.
 func (d Distribution) Inputs() int { return d.D }
 
+// Moments returns Moment.
+func (d Distribution) Moments() func(powers []int) float64 { return d.Moment }
+
 // Draw returns n independent examples.
 func (d Distribution) Draw(n int, seed uint64) (Sample, error) {
 	if err := cmp.Or(

@@ -30,6 +30,8 @@ type clipped struct {
 	m float64
 }
 
+func (c clipped) Moments() func(powers []int) float64 { return exactMoments(c.Source) }
+
 func (c clipped) Draw(n int, seed uint64) (Sample, error) {
 	s, err := c.Source.Draw(n, seed)
 	if err := cmp.Or(err, positive("the clipping level", c.m), s.checkLabelled("the sample")); err != nil {

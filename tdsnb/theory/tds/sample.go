@@ -21,6 +21,14 @@ type Source interface {
 	Draw(n int, seed uint64) (Sample, error)
 }
 
+// A KnownSource may know its moments exactly, as Algorithm 2 assumes of the
+// training side.
+type KnownSource interface {
+	Source
+	// Moments returns a function like [Distribution.Moment], or nil.
+	Moments() func(powers []int) float64
+}
+
 // A Sample holds examples, a row of X for each. Y is nil without labels.
 type Sample struct {
 	X *mat.Dense

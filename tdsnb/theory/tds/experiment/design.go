@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/stat/combin"
+
 	"github.com/tds-learning/tds/tdsnb/kernel"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 	"github.com/tds-learning/tds/tdsnb/theory/tds"
@@ -71,11 +73,19 @@ func designs() []design {
 	}
 }
 
-// correlated makes the training inputs of uncorrelated ones.
+// correlated makes the training inputs of uncorrelated ones, and keeps their
+// exact moments by the binomial theorem.
 func correlated(d tds.Distribution) tds.Distribution {
-	return d.Changed(func(_ *rand.Rand, x []float64) {
-		x[1] = correlation*x[0] + math.Sqrt(1-correlation*correlation)*x[1]
-	})
+	own := math.Sqrt(1 - correlation*correlation)
+	mixed := d.Changed(func(_ *rand.Rand, x []float64) { x[1] = correlation*x[0] + own*x[1] })
+	mixed.Moment = func(powers []int) (moment float64) {
+		for k, n := 0, powers[1]; k <= n; k++ {
+			weight := float64(combin.Binomial(n, k)) * math.Pow(correlation, float64(n-k)) * math.Pow(own, float64(k))
+			moment += weight * d.Moment(append([]int{powers[0] + n - k, k}, powers[2:]...))
+		}
+		return moment
+	}
+	return mixed
 }
 
 // spectral is Algorithm 1, on the unit ball.
@@ -120,7 +130,7 @@ type matching struct {
 	b      float64
 }
 
-var matchingSettings = tds.MomentSettings{Samples: 50_000, Tolerance: 0.008}
+var matchingSettings = tds.MomentSettings{Samples: 100_000, Tolerance: 0.003}
 
 func (matching) algorithm() int { return 2 }
 

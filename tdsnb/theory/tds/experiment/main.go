@@ -13,7 +13,7 @@ import (
 
 func main() {
 	trials := flag.Int("trials", 100, "teachers for each class and algorithm")
-	seed := flag.Uint64("seed", 0, "seed of the first trial")
+	seed := flag.Uint64("seed", 10_000, "seed of the first trial; the settings were chosen on lower ones")
 	flag.Parse()
 	if err := run(os.Stdout, *trials, *seed); err != nil {
 		fmt.Fprintln(os.Stderr, "experiment:", err)

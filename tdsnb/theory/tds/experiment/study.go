@@ -70,7 +70,7 @@ func (d design) trial(shifts []shift, seed uint64) (tallies []tally, misfit floa
 
 	// The hypothesis depends on the training rows alone, so this is also what a
 	// tester that always accepts would return under every shift.
-	rows := &remembered{Source: train}
+	rows := &remembered{Distribution: train}
 	blind, err := d.learner.learn(rows, train, m, seed, true)
 	if err != nil {
 		return nil, 0, err
@@ -118,14 +118,14 @@ func (d design) misfit(ball tds.Sample, m float64) (float64, error) {
 
 // remembered saves labelling the same training rows again for each shift.
 type remembered struct {
-	tds.Source
+	tds.Distribution
 	sample tds.Sample
 	seed   uint64
 }
 
 func (r *remembered) Draw(n int, seed uint64) (s tds.Sample, err error) {
 	if n != r.sample.Len() || seed != r.seed {
-		r.sample, err = r.Source.Draw(n, seed)
+		r.sample, err = r.Distribution.Draw(n, seed)
 		r.seed = seed
 	}
 	return r.sample, err
