@@ -23,7 +23,7 @@ func TestNetworkByHand(t *testing.T) {
 	n := byHand()
 	near(t, "f(1, -1)", n.At([]float64{1, -1}), 3, 0)
 	near(t, "f(1, 1)", n.At([]float64{1, 1}), 3-18, 0)
-	near(t, "with biases", must(n.WithBiases([]float64{-1, 2}, []float64{10})).At([]float64{1, -1}), 2-2+10, 0)
+	near(t, "with biases", must(n.WithBiases([]float64{-1, 2}, []float64{10})).At([]float64{1, -1}), 10, 0)
 	near(t, "with two activations", must(n.WithActivations(ReLU(), Identity())).At([]float64{1, -1}), 3+2, 0)
 	if got := n.String(); got != "2 → 2 → 1, ReLU" {
 		t.Errorf("String = %q", got)

@@ -186,12 +186,10 @@ func eitherWay(activation Activation, byRow, byColumn []mat.Matrix) (*Network, e
 	n, err := New(activation, byRow...)
 	other, otherErr := New(activation, byColumn...)
 	switch {
-	case otherErr != nil:
-		return n, err
-	case err != nil:
+	case n == nil && otherErr == nil:
 		return other, nil
-	case !slices.EqualFunc(byRow, byColumn, mat.Equal):
+	case n != nil && otherErr == nil && !slices.EqualFunc(byRow, byColumn, mat.Equal):
 		return nil, errors.New("the matrices fit whether their rows or their columns are the units; save the last layer as a matrix, 1×n for rows or n×1 for columns")
 	}
-	return n, nil
+	return n, err
 }
