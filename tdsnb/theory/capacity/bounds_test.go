@@ -166,7 +166,7 @@ func TestFailedConditionsAreNamed(t *testing.T) {
 func TestReportPicksTheTightestAndSaysWhy(t *testing.T) {
 	for want, class := range map[string]Class{
 		"By Theorem 6, 1,944 rows are enough for ε = 0.5. It is driven most by the spectral norm (3)": eight(nets.NoPooling),
-		"leaves open. It is driven most by the root of the width (4)":                                 plain(nets.ReLU(), nil),
+		"open constant. It is driven most by the root of the width (4)":                               plain(nets.ReLU(), nil),
 		"With no open constant, Theorem 4 gives":                                                      plain(nets.Erf(3), nil),
 		"No upper bound":                                                                              plain(nets.Sigmoid(), nil),
 	} {

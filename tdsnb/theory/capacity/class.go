@@ -142,7 +142,8 @@ func (c Class) String() string {
 	add(c.Pooling == nets.NoPooling, "output norm", c.Output)
 	add(true, "input radius", c.Radius)
 	add(c.PatchRadius < c.Radius, "patch radius", c.PatchRadius)
-	return fmt.Sprintf("%s of width %d (%v) on %d inputs, up to %s.", layers, c.Width, c.Activation, c.Inputs, strings.Join(limits, ", "))
+	return fmt.Sprintf("%s of width %s (%v) on %s inputs, up to %s.",
+		layers, count(float64(c.Width)), c.Activation, count(float64(c.Inputs)), strings.Join(limits, ", "))
 }
 
 func positive(name string, value float64) error {

@@ -48,8 +48,11 @@ func (r *Report) lines() []line {
 // about describes the class, and how a real network was fitted into it.
 func (r *Report) about() string {
 	text := r.Class.String()
-	if r.Class.Ones > 0 {
-		text += fmt.Sprintf(" The biases are folded in, as %d of those inputs.", r.Class.Ones)
+	switch {
+	case r.Class.Ones == 1:
+		text += " The last input is always 1, and carries the biases."
+	case r.Class.Ones > 1:
+		text += fmt.Sprintf(" The last %d inputs are always 1, and carry the bias.", r.Class.Ones)
 	}
 	if r.Class.Offset != 0 {
 		text += fmt.Sprintf(" A constant of %.3g in the output is held fixed.", r.Class.Offset)
@@ -107,7 +110,7 @@ func (r *Report) html() (string, error) {
 // Figures draws ε against rows for each theorem that applies, around the
 // question that was asked. Lower bounds are dashed.
 func (r *Report) Figures() []*chart.Figure {
-	figure := chart.New("No upper bound in the paper covers this class").Axes("rows", "ε")
+	figure := chart.New(strings.TrimSuffix(r.headline(), ".")).Axes("rows", "ε")
 	fewest, most := math.Inf(1), 1.0
 	for _, b := range r.Bounds {
 		if b.Applies() {
@@ -116,9 +119,6 @@ func (r *Report) Figures() []*chart.Figure {
 	}
 	if fewest > most {
 		return []*chart.Figure{figure.Subtitle("The report says which condition each theorem needs.").Line("", []float64{1}, []float64{math.NaN()})}
-	}
-	if b := r.Tightest; b != nil {
-		figure = chart.New(fmt.Sprintf("%s: %s rows are enough for ε = %.3g", b.Theorem, count(b.Rows), b.Epsilon)).Axes("rows", "ε")
 	}
 	figure.LogX().LogY()
 	const margin, points = 100, 200

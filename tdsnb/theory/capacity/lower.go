@@ -15,7 +15,7 @@ func (c Class) theorem1() theorem {
 	floor := c.Constants.Theorem1Floor * (1/(alpha*alpha) + reach*reach + n)
 	return theorem{
 		Bound:   Bound{Theorem: "Theorem 1", Kind: Lower, Covers: "spectral norm, kinked activation", UpToConstant: true, Failed: c.failsTheorem1()},
-		rows:    func(epsilon float64) float64 { return roundDown(math.Pow(scale/epsilon, 2)) },
+		rows:    func(epsilon float64) float64 { return roundDown(squared(scale / epsilon)) },
 		epsilon: func(m float64) float64 { return scale / math.Sqrt(m) },
 		failedAt: func(m float64) string {
 			return cmp.Or(
@@ -44,7 +44,7 @@ func (c Class) theorem3() theorem {
 // corollary1 is Theorem 3 for the plain ReLU. Its condition β ≤ B·b_x/√n is one
 // on d, once β is put in.
 func (c Class) corollary1() theorem {
-	least := max(2, math.Pow(c.Constants.Theorem3Threshold, 2))
+	least := max(2, squared(c.Constants.Theorem3Threshold))
 	return c.fixedDimension("Corollary 1", "Frobenius norm, ReLU", cmp.Or(
 		c.unlessReLU(), unless(float64(c.Inputs) >= least, "at least %.3g inputs", least)))
 }
@@ -75,7 +75,7 @@ func (c Class) theorem8() theorem {
 	return theorem{
 		Bound: Bound{Theorem: "Theorem 8", Kind: Lower, Covers: "convolution, max pooling", Failed: c.failsTheorem8()},
 		rows: func(epsilon float64) float64 {
-			return float64(order) * min(float64(channels), roundDown(math.Pow(reach/(2*epsilon), 2)))
+			return float64(order) * min(float64(channels), roundDown(squared(reach/(2*epsilon))))
 		},
 		epsilon: func(m float64) float64 { return reach / (2 * math.Sqrt(math.Ceil(m/float64(order)))) },
 		failedAt: func(m float64) string {

@@ -123,7 +123,7 @@ func (r *Report) headline() string {
 	}
 	text := fmt.Sprintf("By %s, %s rows are enough for ε = %.3g", b.Theorem, count(b.Rows), b.Epsilon)
 	if b.UpToConstant {
-		text += ", up to a constant that the paper leaves open"
+		text += ", up to an open constant"
 	}
 	return text + "."
 }

@@ -72,7 +72,7 @@ func TestTheorem8ShattersWhatItsBoundPromises(t *testing.T) {
 	for _, size := range [][2]int{{1, 1}, {2, 4}, {3, 3}, {5, 1}} {
 		s := must(ShatterTheorem8(tensorClass(size[0], size[1])))
 		reached := must(s.Verify())
-		agree(t, "the points", float64(s.Len()), math.Pow(3*1.5/reached.Margin, 2)/4*math.Log2(float64(s.Class.Width)), 1e-12)
+		agree(t, "the points", float64(s.Len()), squared(3*1.5/reached.Margin)/4*math.Log2(float64(s.Class.Width)), 1e-12)
 		agree(t, "the bound", must(s.Class.Rows(s.Margin)).Bound("Theorem 8").Rows, float64(s.Len()), 0)
 		agree(t, "the spectral norm", reached.Spectral, 3, 1e-12)
 	}

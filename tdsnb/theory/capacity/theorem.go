@@ -65,6 +65,8 @@ func (t theorem) at(rows, epsilon float64) Bound {
 	return t.Bound
 }
 
+func squared(x float64) float64 { return x * x }
+
 // rounding keeps a count that is whole on paper from being off by one.
 const rounding = 1e-13
 

@@ -98,11 +98,11 @@ func upper(bound Bound, factors []factor, logs func(m float64) float64) theorem 
 	t := theorem{Bound: bound, factors: factors}
 	if logs == nil {
 		t.epsilon = func(m float64) float64 { return scale / math.Sqrt(m) }
-		t.rows = func(epsilon float64) float64 { return roundUp(math.Pow(scale/epsilon, 2)) }
+		t.rows = func(epsilon float64) float64 { return roundUp(squared(scale / epsilon)) }
 		return t
 	}
 	t.epsilon = func(m float64) float64 { return scale * math.Sqrt(logs(m)/m) }
-	t.rows = func(epsilon float64) float64 { return enoughRows(math.Pow(scale/epsilon, 2), logs) }
+	t.rows = func(epsilon float64) float64 { return enoughRows(squared(scale/epsilon), logs) }
 	return t
 }
 

@@ -108,9 +108,12 @@ func Erf(r float64) Activation {
 	if !positive(r) {
 		return invalid("the scale of erf is %v; it must be positive and finite", r)
 	}
-	steepest := 2 * r / math.SqrtPi
+	name, steepest := "erf", 2*r/math.SqrtPi
+	if r != 1 {
+		name = fmt.Sprintf("erf(%gz)", r)
+	}
 	return Activation{
-		name:      fmt.Sprintf("erf(%gz)", r),
+		name:      name,
 		at:        func(z float64) float64 { return math.Erf(r * z) },
 		slope:     func(z float64) float64 { return steepest * math.Exp(-r*r*z*z) },
 		lipschitz: everywhere(steepest),
