@@ -28,6 +28,9 @@ func Rows(x *mat.Dense, lo, hi int) *mat.Dense {
 	return x.Slice(lo, hi, 0, Width(x)).(*mat.Dense)
 }
 
+// Head returns a view of the first n rows, or of all if there are fewer.
+func Head(x *mat.Dense, n int) *mat.Dense { return Rows(x, 0, min(n, Len(x))) }
+
 // Columns returns a view of columns lo to hi-1.
 func Columns(x *mat.Dense, lo, hi int) *mat.Dense {
 	return x.Slice(0, Len(x), lo, hi).(*mat.Dense)

@@ -6,6 +6,7 @@ package nearest
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -63,7 +64,7 @@ func (ix Index) Closest(x *mat.Dense, enough float64) []float64 {
 }
 
 // ClosestOutside is Closest with no early end, and where row i may not use the
-// points that barred(i) lists. It gives +Inf for a row that may use none.
+// points that barred(i) lists, in rising order. It gives +Inf for a row that may use none.
 func (ix Index) ClosestOutside(x *mat.Dense, barred func(row int) []int) []float64 {
 	return ix.search(x, -1, barred)
 }
@@ -106,9 +107,24 @@ func (ix Index) search(x *mat.Dense, enough float64, barred func(row int) []int)
 
 // hide makes the barred points infinitely far. Distances start at point first.
 func hide(distances []float64, first int, barred []int) {
-	for _, point := range barred {
-		if j := point - first; 0 <= j && j < len(distances) {
-			distances[j] = math.Inf(1)
+	start, _ := slices.BinarySearch(barred, first)
+	for _, point := range barred[start:] {
+		if point >= first+len(distances) {
+			break
 		}
+		distances[point-first] = math.Inf(1)
 	}
+}
+
+// Which returns the nearest point to each row of x.
+func (ix Index) Which(x *mat.Dense) []int {
+	points := make([]int, dense.Len(x))
+	dense.EachBlock(x, ix.Len(), func(first int, block, squared *mat.Dense) {
+		ix.Squared(squared, block)
+		for i := range dense.Len(block) {
+			row := squared.RawRowView(i)
+			points[first+i] = max(0, slices.Index(row, linalg.Min(row)))
+		}
+	})
+	return points
 }

@@ -1,0 +1,76 @@
+// Package regress fits the model, and measures its errors on rows held out of
+// everything that it learned.
+//
+// Both methods are ridge regression on a feature map. The kernel method learns a
+// metric by gradient descent, then uses the kernel's values at landmarks. The
+// polynomial method uses monomials. With m features a fit costs n·m², and held-out
+// errors follow from it in closed form.
+package regress
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/kernel"
+)
+
+// Data is the training rows.
+type Data struct {
+	X          *mat.Dense
+	Y          []float64
+	Owners     []int  // the table's column for each of X's
+	Continuous []bool // which of X's columns are not indicators
+	// Twins and Groups each part the rows. Twins are near-identical rows; the rows
+	// of a group are held out together. Groups come in the order to hold them out.
+	Twins, Groups [][]int
+	Seed          uint64
+}
+
+// A Model predicts labels from encoded rows.
+type Model struct {
+	Metric *Metric
+	// Landmarks are the kernel method's, embedded. Terms are the polynomial
+	// method's monomials, by their factors. A model has one or the other.
+	Landmarks *mat.Dense
+	Terms     [][]int
+	Weights   []float64
+	Mean      float64
+	Noise     float64 // the labels' noise variance over the kernel's, by the marginal likelihood
+	Low, High float64 // the range of the labels, to which predictions are clipped
+
+	features kernel.Map
+}
+
+// A Fit is a model, and its errors y − ŷ on some of the rows while held out.
+type Fit struct {
+	Model
+	Rows   []int
+	Errors []float64
+}
+
+// Predict returns a label for each row of x.
+func (m *Model) Predict(x *mat.Dense) []float64 {
+	predictions := make([]float64, dense.Len(x))
+	dense.EachBlock(x, m.features.Len(), func(first int, block, phi *mat.Dense) {
+		if m.Terms == nil {
+			block = m.Metric.Embed(block)
+		}
+		m.features.Apply(phi, block)
+		part := predictions[first : first+dense.Len(block)]
+		linalg.MulVec(part, phi, m.Weights)
+		for i, v := range part {
+			part[i] = stats.Clamp(m.Mean+v, m.Low, m.High)
+		}
+	})
+	return predictions
+}
+
+// record keeps a solution's held-out errors on some groups.
+func (f *Fit) record(s *solution, groups [][]int) {
+	f.Rows = append(f.Rows, slices.Concat(groups...)...)
+	f.Errors = append(f.Errors, s.heldOut(groups)...)
+}

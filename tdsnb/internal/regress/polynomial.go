@@ -1,0 +1,119 @@
+package regress
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/kernel"
+)
+
+const (
+	mostDegree = 6
+	// mostProducts is the size budget: the most monomials above degree 1.
+	mostProducts = 400
+)
+
+// Polynomial fits a polynomial by ridge regression, of the degree that has the
+// least held-out error.
+//
+// Every coordinate has a linear term. Products are taken among as many as the
+// budget allows, in the order of their weight in a learned metric, which sees
+// what matters only in combination too.
+func Polynomial(ctx context.Context, data Data) (*Fit, error) {
+	fit := newFit(data.Y)
+	family := newMetricFamily(data)
+	parameters, err := family.descend(ctx, data.X, standardScores(data.Y), data.Twins, rand.New(rand.NewPCG(data.Seed, 0)))
+	if err != nil {
+		return nil, err
+	}
+	fit.Metric, fit.Noise = family.metric(parameters), family.ridgeOf(parameters)
+	ranked := rankCoordinates(fit.Metric, data.X)
+
+	// A higher degree must earn its place, since it makes the test harder to pass.
+	const worthwhile, patience = 0.99, 2
+	var best *solution
+	least, bestDegree := math.Inf(1), 0
+	for degree := 1; degree <= min(mostDegree, bestDegree+patience); degree++ {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		features, err := products(data, ranked, degree, min(mostProducts, len(data.Twins)/4))
+		if err != nil {
+			return nil, err
+		}
+		penalty := mat.NewDense(features.Len(), features.Len(), nil)
+		for i := range features.Len() {
+			penalty.Set(i, i, math.Pow(4, float64(len(features.Factors(i))-1)))
+		}
+		candidate, rmse, err := newSystem(features, penalty, data.X, data.Y, fit.Mean).tune(1, data.Groups)
+		if err != nil {
+			return nil, err
+		}
+		if rmse < worthwhile*least {
+			best, least, bestDegree, fit.Terms = candidate, rmse, degree, nil
+			for i := range features.Len() {
+				fit.Terms = append(fit.Terms, features.Factors(i))
+			}
+		}
+	}
+	fit.features, fit.Weights = best.features, best.weights
+	fit.record(best, firstGroups(data.Groups, MostHeldOut))
+	return fit, nil
+}
+
+// rankCoordinates orders the coordinates from the most weight in a metric to the least.
+func rankCoordinates(metric *Metric, x *mat.Dense) []int {
+	weights := make([]float64, len(metric.Scales))
+	for j := range weights {
+		weights[j] = -metric.Scales[j] * stat.StdDev(mat.Col(nil, j, x), nil)
+		if metric.Mix != nil {
+			weights[j] *= floats.Norm(metric.Mix.RawRowView(j), 2)
+		}
+	}
+	return stats.Order(weights)
+}
+
+// products returns the linear terms, and all the monomials up to a degree in as
+// many of the ranked coordinates as a budget allows.
+func products(data Data, ranked []int, degree, budget int) (*kernel.Monomials, error) {
+	var chosen *kernel.Monomials
+	allowed := make([]bool, len(ranked))
+	for _, next := range ranked {
+		allowed[next] = true
+		candidate, err := kernel.SomeMonomials(len(ranked), func(factors []int) bool {
+			last := factors[len(factors)-1]
+			return len(factors) == 1 || len(factors) <= degree && allowed[last] && allowed[factors[0]] &&
+				!slices.ContainsFunc(factors[:len(factors)-1], func(j int) bool {
+					// The indicators of one column have only trivial products.
+					return data.Owners[j] == data.Owners[last] && !(data.Continuous[j] && data.Continuous[last])
+				})
+		})
+		if chosen != nil && (err != nil || degree == 1 || candidate.Len() > 1+len(ranked)+budget) {
+			break
+		}
+		if chosen = candidate; err != nil {
+			return nil, err
+		}
+	}
+	return chosen, nil
+}
+
+// Monomials returns the map of the given terms, which must include each one's leading factors.
+func Monomials(inputs int, terms [][]int) (*kernel.Monomials, error) {
+	listed := make(map[string]bool, len(terms))
+	for _, term := range terms {
+		listed[fmt.Sprint(term)] = true
+	}
+	return kernel.SomeMonomials(inputs, func(factors []int) bool { return listed[fmt.Sprint(factors)] })
+}
+
+// Degree returns a polynomial model's degree.
+func (m *Model) Degree() int { return len(m.Terms[len(m.Terms)-1]) }

@@ -1,0 +1,82 @@
+// Package stats holds the few summaries of a list that gonum lacks, or has only
+// for sorted lists.
+package stats
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+)
+
+// Sorted returns the values that are not NaN, in rising order.
+func Sorted(values []float64) []float64 {
+	sorted := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	slices.Sort(sorted)
+	return sorted
+}
+
+// At returns the p-quantile of a sorted list, which must not be empty.
+func At(sorted []float64, p float64) float64 {
+	return sorted[max(0, int(math.Ceil(p*float64(len(sorted))))-1)]
+}
+
+// Quantile is At for a list in any order.
+func Quantile(values []float64, p float64) float64 { return At(Sorted(values), p) }
+
+// RMS returns the root mean square.
+func RMS(values []float64) float64 {
+	return floats.Norm(values, 2) / math.Sqrt(float64(len(values)))
+}
+
+// Clamp returns the value in [low, high] that is nearest to v.
+func Clamp(v, low, high float64) float64 { return min(max(v, low), high) }
+
+// Clip returns the values, with a share of them at each end pulled in to the rest.
+func Clip(values []float64, share float64) []float64 {
+	sorted := Sorted(values)
+	low, high := At(sorted, share), At(sorted, 1-share)
+	clipped := make([]float64, len(values))
+	for i, v := range values {
+		clipped[i] = Clamp(v, low, high)
+	}
+	return clipped
+}
+
+// Order returns the positions of the keys from least to greatest. NaN comes
+// first, and ties keep their order.
+func Order(keys []float64) []int {
+	order := make([]int, len(keys))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), a-b) })
+	return order
+}
+
+// Drift returns the share of the values' variance that their place in the list
+// explains, from the means of ten stretches. It is 0 where chance could do as
+// much: a one-way analysis of variance must give p < 0.0001 or so.
+func Drift(values []float64) float64 {
+	const stretches, significantF = 10, 4.5
+	n := len(values)
+	if n < 3*stretches {
+		return 0
+	}
+	mean, total := stat.PopMeanVariance(values, nil)
+	var between float64
+	for s := range stretches {
+		part := values[s*n/stretches : (s+1)*n/stretches]
+		gap := stat.Mean(part, nil) - mean
+		between += gap * gap * float64(len(part)) / float64(n)
+	}
+	if between/(stretches-1) <= significantF*max(0, total-between)/float64(n-stretches) {
+		return 0
+	}
+	return between / total
+}
+
+// Finite reports whether v is neither infinite nor NaN.
+func Finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
