@@ -1,0 +1,127 @@
+package certify
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/internal/moments"
+	"github.com/tds-learning/tds/tdsnb/internal/regress"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/kernel"
+)
+
+const (
+	// Landmarks come from both sides. With the constant they make 256 features.
+	homeLandmarks, batchLandmarks = 127, 128
+	jitter                        = 1e-6
+)
+
+// A Lens is the feature space in which one batch is compared with the reference.
+// Its first feature is the constant 1, so second moments include the means.
+type Lens struct {
+	ref      *Reference
+	features kernel.Map
+	encoded  bool             // whether the features read encoded rows, and not their places
+	whitener moments.Whitener // gives the features the scale on which μ is set
+}
+
+// NewLens returns the lens for the batch that was sampled. With a nil kernel, a
+// polynomial model is tested by its monomials and any other by the Gaussian kernel.
+func (r *Reference) NewLens(s *Sample, k kernel.Kernel) (*Lens, error) {
+	if k == nil && r.Model.Terms != nil {
+		return r.momentsLens()
+	}
+	if k == nil {
+		k = kernel.Gaussian{}
+	}
+	rows, _ := gatherEntries(s.Entries[:min(batchLandmarks, len(s.Entries))])
+	var points mat.Dense
+	points.Stack(r.homePoints(), r.Place(rows.X))
+	return r.kernelLens(k, &points)
+}
+
+func (r *Reference) homePoints() *mat.Dense {
+	return dense.Head(r.placed, homeLandmarks)
+}
+
+// kernelLens whitens by the landmarks' Gram matrix, so that the length of a
+// direction is the norm of its function in the kernel's space.
+func (r *Reference) kernelLens(k kernel.Kernel, points *mat.Dense) (*Lens, error) {
+	landmarks := kernel.NewLandmarks(k, points)
+	size := 1 + landmarks.Len()
+	gram := mat.NewDense(size, size, nil)
+	gram.Set(0, 0, 1)
+	gram.Slice(1, size, 1, size).(*mat.Dense).Copy(landmarks.Gram())
+	for i := range size {
+		gram.RawRowView(i)[i] *= 1 + jitter
+	}
+	whitener, err := moments.NewWhitener(gram, jitter*jitter)
+	if err != nil {
+		return nil, errors.New("the test's kernel must be positive semidefinite, with finite values on these rows")
+	}
+	return &Lens{ref: r, features: withConstant{landmarks}, whitener: whitener}, nil
+}
+
+// momentsLens uses the model's monomials, and every flag. The monomials of each
+// degree share a total mean square of 1, so μ damps the many of high degree most.
+func (r *Reference) momentsLens() (*Lens, error) {
+	terms := slices.Clone(r.Model.Terms)
+	known := len(r.Model.Metric.Scales)
+	for flag := known; flag < dense.Width(r.X); flag++ {
+		terms = append(terms, []int{flag})
+	}
+	features, err := regress.Monomials(dense.Width(r.X), terms)
+	if err != nil {
+		return nil, err
+	}
+	ofDegree := map[int]float64{}
+	for _, term := range r.Model.Terms {
+		ofDegree[len(term)]++
+	}
+	phi := kernel.Features(features, r.X)
+	scales := mat.NewDense(features.Len(), features.Len(), nil)
+	for i := range features.Len() {
+		factors := features.Factors(i)
+		scale := 1 / math.Sqrt(max(1, ofDegree[len(factors)])) / max(stats.RMS(mat.Col(nil, i, phi)), 0.3)
+		if len(factors) == 1 && factors[0] >= known {
+			scale = r.Geometry.Plain[factors[0]]
+		}
+		scales.Set(i, i, scale)
+	}
+	return &Lens{ref: r, features: features, encoded: true, whitener: moments.Whitener{W: scales}}, nil
+}
+
+// view returns what the feature map reads of some rows, given their places.
+func (l *Lens) view(x, placed *mat.Dense) *mat.Dense {
+	if l.encoded {
+		return x
+	}
+	return placed
+}
+
+// white returns the whitened features of encoded rows.
+func (l *Lens) white(x *mat.Dense) *mat.Dense {
+	phi := mat.NewDense(dense.Len(x), l.features.Len(), nil)
+	dense.EachBlock(x, l.features.Len(), func(first int, block, raw *mat.Dense) {
+		l.features.Apply(raw, l.view(block, l.ref.Place(block)))
+		linalg.MulLowerT(dense.Rows(phi, first, first+dense.Len(block)), raw, l.whitener.W)
+	})
+	return phi
+}
+
+// withConstant puts the feature 1 before those of a map.
+type withConstant struct{ kernel.Map }
+
+func (m withConstant) Len() int { return 1 + m.Map.Len() }
+
+func (m withConstant) Apply(dst, x *mat.Dense) {
+	m.Map.Apply(dense.Columns(dst, 1, m.Len()), x)
+	for i := range dense.Len(dst) {
+		dst.RawRowView(i)[0] = 1
+	}
+}

@@ -1,0 +1,109 @@
+package certify
+
+import (
+	"math"
+
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
+)
+
+// NoCut is the cut under which only far rows are set aside.
+const NoCut = math.MaxFloat64
+
+// Far reports which rows are far from every reference row.
+func (r *Reference) Far(rows Rows) []bool {
+	far, _ := r.outskirts(rows, r.Place(rows.X))
+	return far
+}
+
+// Ordinary reports, for each row, whether it is not far and has a leverage within the cut.
+func (r *Reference) Ordinary(rows Rows, cut float64) ([]bool, error) {
+	ordinary := r.Far(rows)
+	for i, far := range ordinary {
+		ordinary[i] = !far
+	}
+	if cut == NoCut {
+		return ordinary, nil
+	}
+	leverages, err := r.Leverages(rows)
+	for i, leverage := range leverages {
+		ordinary[i] = ordinary[i] && leverage <= cut
+	}
+	return ordinary, err
+}
+
+// UsualCut returns the leverage that 99.5% of the reference rows are within.
+func (r *Reference) UsualCut() (float64, error) {
+	h, err := r.home()
+	if err != nil {
+		return 0, err
+	}
+	return stats.Quantile(h.leverages, 0.995), nil
+}
+
+// Leverages returns how unusual each row is among the reference rows.
+func (r *Reference) Leverages(rows Rows) ([]float64, error) {
+	h, err := r.home()
+	if err != nil {
+		return nil, err
+	}
+	return h.leverage(h.lens.white(rows.X)), nil
+}
+
+// within returns the ordinary rows of a batch.
+func (r *Reference) within(batch Batch, cut float64) Batch {
+	return func(visit func(Rows) error) error {
+		return batch(func(rows Rows) error {
+			ordinary, err := r.Ordinary(rows, cut)
+			kept := dense.Where(len(ordinary), func(i int) bool { return ordinary[i] })
+			if err != nil || len(kept) == 0 {
+				return err
+			}
+			return visit(rows.Take(kept))
+		})
+	}
+}
+
+// Salvage looks for a part of a rejected batch that can be trusted. It returns a
+// cut on the leverage and the certificate of the rows within it, or a nil one.
+//
+// Those rows must be half of the batch, pass the test on landmarks of their own,
+// and look like the training rows under the same cut. The last condition matters:
+// in a batch with a wrong unit many rows look ordinary alone, and all are wrong.
+func (r *Reference) Salvage(batch Batch, sample *Sample, limit float64, s Settings) (float64, *Certificate, error) {
+	h, err := r.home()
+	if err != nil {
+		return 0, nil, err
+	}
+	s.Seed++ // for fresh landmarks
+	rows, _ := sample.Draw(sampleRows)
+	near, err := r.Ordinary(rows, NoCut)
+	if err != nil {
+		return 0, nil, err
+	}
+	phi := h.lens.white(rows.X)
+	leverages, sorted := h.leverage(phi), stats.Sorted(h.leverages)
+	for _, quantile := range []float64{0.995, 0.98, 0.95, 0.9} {
+		cut := stats.At(sorted, quantile)
+		kept := dense.Where(rows.Len(), func(i int) bool { return near[i] && leverages[i] <= cut })
+		if 2*len(kept) < rows.Len() {
+			break
+		}
+		peers := dense.Take(h.phi, dense.Where(len(sorted), func(i int) bool { return h.leverages[i] <= cut }))
+		differs, err := shifted(peers, dense.Take(phi, kept), s.Seed)
+		if err != nil {
+			return 0, nil, err
+		}
+		if differs {
+			continue
+		}
+		c, _, err := r.Test(r.within(batch, cut), s)
+		if err != nil {
+			return 0, nil, err
+		}
+		if c.Ceiling <= limit && 2*c.Rows >= sample.Total {
+			return cut, c, nil
+		}
+	}
+	return 0, nil, nil
+}
