@@ -60,6 +60,13 @@ func Numbers(name string, values []float64) *Column {
 	return ownNumbers(name, slices.Clone(values))
 }
 
+// Renamed returns the column under another name.
+func (c *Column) Renamed(name string) *Column {
+	renamed := *c
+	renamed.field.Name = name
+	return &renamed
+}
+
 func ownNumbers(name string, values []float64) *Column {
 	c := &Column{field: Field{Name: name, Kind: Number}, floats: values, style: goStyle, profile: declared(Number)}
 	c.cells.Append(raw.Part{Numbers: values})

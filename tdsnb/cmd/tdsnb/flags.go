@@ -1,0 +1,111 @@
+package main
+
+import (
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/tds-learning/tds/tdsnb"
+	"github.com/tds-learning/tds/tdsnb/table"
+)
+
+// learnFlags say how to fit a model.
+type learnFlags struct {
+	Train       string   `placeholder:"FILE" help:"Labelled rows: CSV or TSV (perhaps gzipped), Parquet or xlsx; - for standard input."`
+	Target      string   `placeholder:"COLUMN" help:"The numeric column to predict."`
+	Method      string   `placeholder:"kernel|moments" help:"How to fit and test (default: kernel)."`
+	Prediction  string   `placeholder:"COLUMN" help:"Test your own model, whose predictions are in this column of both files. It must not have been trained on the labelled rows."`
+	Ignore      []string `placeholder:"C1,C2" help:"Columns to leave out."`
+	Keep        []string `placeholder:"C1,C2" help:"Columns to learn from though they look like IDs or free text."`
+	Categories  []string `placeholder:"C1,C2" help:"Columns whose numbers are codes for categories."`
+	Group       string   `placeholder:"COLUMN" help:"Hold out together the rows that share a value, when new rows come from new groups."`
+	Time        string   `placeholder:"COLUMN" help:"Take the baseline from the latest rows by this column."`
+	Independent bool     `help:"Hold rows out one at a time, with no search for near-duplicates or a trend."`
+}
+
+func (f *learnFlags) learn(s *session, files *fileFlags, seed uint64) (*tdsnb.Model, error) {
+	reading, err := files.options()
+	if err != nil {
+		return nil, err
+	}
+	if len(f.Categories) > 0 {
+		reading = append(reading, table.Categories(f.Categories...))
+	}
+	train, err := table.Read(f.Train, reading...)
+	if err != nil {
+		return nil, err
+	}
+	options := []tdsnb.LearnOption{
+		tdsnb.WithContext(s.ctx), tdsnb.WithProgress(s.progress()), tdsnb.WithSeed(seed),
+		tdsnb.WithIgnored(f.Ignore...), tdsnb.WithKept(f.Keep...), tdsnb.WithCategories(f.Categories...),
+		tdsnb.WithGroup(f.Group), tdsnb.WithTime(f.Time), tdsnb.WithPrediction(f.Prediction),
+	}
+	if f.Method != "" {
+		options = append(options, tdsnb.WithMethod(tdsnb.Method(f.Method)))
+	}
+	if f.Independent {
+		options = append(options, tdsnb.WithIndependentRows())
+	}
+	return tdsnb.Learn(train, f.Target, options...)
+}
+
+// testFlags say how to judge a batch.
+type testFlags struct {
+	Tolerance    *float64 `placeholder:"TIMES" help:"Accept a ceiling of up to so many times the baseline (default: 1.5)."`
+	MaxRMSE      *float64 `name:"max-rmse" placeholder:"E" help:"Accept a ceiling of up to E, in the target's units, instead."`
+	Confidence   float64  `default:"0.95" help:"How sure the allowance for sampling noise is."`
+	RandomLabels bool     `help:"The new rows that have a label are a random sample, so they may lower the ceiling."`
+}
+
+func (f *testFlags) options(s *session, seed uint64) []tdsnb.TestOption {
+	options := []tdsnb.TestOption{tdsnb.WithContext(s.ctx), tdsnb.WithProgress(s.progress()), tdsnb.WithSeed(seed), tdsnb.WithConfidence(f.Confidence)}
+	if f.Tolerance != nil {
+		options = append(options, tdsnb.WithTolerance(*f.Tolerance))
+	}
+	if f.MaxRMSE != nil {
+		options = append(options, tdsnb.WithMaxRMSE(*f.MaxRMSE))
+	}
+	if f.RandomLabels {
+		options = append(options, tdsnb.WithRandomLabels())
+	}
+	return options
+}
+
+// fileFlags settle what a file leaves open. They apply to every file that is read.
+type fileFlags struct {
+	Separator  string   `placeholder:"CHAR" help:"The character between cells, or \"tab\"."`
+	Decimal    string   `placeholder:".|," help:"The decimal mark."`
+	Dates      string   `placeholder:"dmy|mdy|ymd" help:"The order in dates such as 01/02/03."`
+	Encoding   string   `placeholder:"NAME" help:"The text encoding, such as windows-1252 (default: UTF-8)."`
+	HeaderLine *int     `placeholder:"N" help:"The line that holds the columns' names, from 1."`
+	Sheet      string   `placeholder:"NAME" help:"The sheet of a workbook."`
+	Missing    []string `placeholder:"TEXT" help:"More spellings of a blank, such as -999."`
+}
+
+func (f *fileFlags) options() ([]table.Option, error) {
+	var options []table.Option
+	for _, flag := range []struct {
+		name, value string
+		option      func(rune) table.Option
+	}{{"separator", f.Separator, table.Separator}, {"decimal", f.Decimal, table.Decimal}} {
+		if flag.value == "tab" || flag.value == `\t` {
+			flag.value = "\t"
+		}
+		if char, size := utf8.DecodeRuneInString(flag.value); size != len(flag.value) {
+			return nil, fmt.Errorf("--%s takes one character, not %q", flag.name, flag.value)
+		} else if size > 0 {
+			options = append(options, flag.option(char))
+		}
+	}
+	for _, flag := range []struct {
+		value  string
+		option func(string) table.Option
+	}{{f.Dates, table.Dates}, {f.Encoding, table.Encoding}, {f.Sheet, table.Sheet}} {
+		if flag.value != "" {
+			options = append(options, flag.option(flag.value))
+		}
+	}
+	if f.HeaderLine != nil {
+		options = append(options, table.HeaderLine(*f.HeaderLine))
+	}
+	return append(options, table.Missing(f.Missing...)), nil
+}

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+)
+
+type learnCommand struct {
+	Out  string `required:"" placeholder:"FILE" help:"Where to save the model. It holds up to 8,000 of the training rows."`
+	Seed uint64 `help:"The seed of all random choices."`
+
+	Learning learnFlags `embed:"" group:"Learning"`
+	Files    fileFlags  `embed:"" group:"Reading files"`
+}
+
+func (c *learnCommand) Validate() error {
+	if c.Learning.Train == "" || c.Learning.Target == "" {
+		return errors.New("give --train and --target")
+	}
+	return nil
+}
+
+func (c *learnCommand) Run(s *session) error {
+	if err := checkOutputs([]string{c.Out}, c.Learning.Train); err != nil {
+		return err
+	}
+	model, err := c.Learning.learn(s, &c.Files, c.Seed)
+	if err != nil {
+		return err
+	}
+	if err := model.Save(c.Out); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(s.stdout, "%v\n\nSaved as %s.\n", model, c.Out)
+	return err
+}

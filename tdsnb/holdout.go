@@ -1,0 +1,115 @@
+package tdsnb
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tds-learning/tds/tdsnb/internal/regress"
+	"github.com/tds-learning/tds/tdsnb/internal/words"
+	"github.com/tds-learning/tds/tdsnb/table"
+)
+
+const fewestUnits = 5
+
+// findUnits settles which rows are held out together, and says so in the model.
+func (l *learner) findUnits() error {
+	n, m := l.rows.Len(), l.model
+	if l.data.Twins = regress.Singles(n); !l.settings.Independent {
+		l.data.Twins = regress.Twins(l.data.X, l.data.Y, l.data.Owners, l.settings.Seed)
+	}
+	var groups [][]int
+	if l.group != nil {
+		groups = rowsByValue(l.group)
+	}
+	l.units = regress.Units(n, l.data.Twins, groups, l.settings.Seed)
+	switch {
+	case l.group != nil && len(l.units) < fewestUnits:
+		return fmt.Errorf("%stoo few groups: %q has %d, and at least %d are needed", at(l.rows), l.group.Name(), len(l.units), fewestUnits)
+	case len(l.units) < fewestUnits:
+		return fmt.Errorf("%stoo few rows: the %d are copies of only %d; WithIndependentRows, or --independent, counts each", at(l.rows), n, len(l.units))
+	case l.group != nil:
+		m.Notes = append(m.Notes, fmt.Sprintf("Rows with the same %s were held out together, in %s.", l.group.Name(), words.Count(len(l.units), "group")))
+	case len(l.units) < n-n/100:
+		m.Notes = append(m.Notes, fmt.Sprintf("Duplicates and near-duplicates were held out together: the rows make %s.", words.Count(len(l.units), "set")))
+	}
+	return nil
+}
+
+// rowsByValue parts the rows by a column's value. Each blank row stands alone.
+func rowsByValue(column *table.Column) [][]int {
+	var sets [][]int
+	place := map[string]int{}
+	for row := range column.Len() {
+		key := table.Fold(column.Text(row))
+		if _, seen := place[key]; !seen || column.Blank(row) {
+			place[key], sets = len(sets), append(sets, nil)
+		}
+		sets[place[key]] = append(sets[place[key]], row)
+	}
+	return sets
+}
+
+// fitOverTime fits the model, and returns the held-out errors of the model under
+// test on the fit's Rows. If time predicts them, it holds out whole periods instead.
+func (l *learner) fitOverTime() (*regress.Fit, []float64, error) {
+	var times []float64
+	if l.clock != nil {
+		times = l.clock.Floats()
+		l.model.Notes = append(l.model.Notes, fmt.Sprintf("The baseline comes from the latest fifth of the rows by %s, held out together.", l.clock.Name()))
+	} else {
+		fit, errs, err := l.fit(l.units)
+		if err != nil || l.settings.Independent {
+			return fit, errs, err
+		}
+		var name string
+		if name, times = l.findTrend(fit.Rows, errs); times == nil {
+			return fit, errs, nil
+		}
+		l.model.Trend = name
+		l.model.Notes = append(l.model.Notes, fmt.Sprintf("There is a trend: %s predicts the errors. So the baseline comes from the latest fifth of the rows, held out together.", name))
+	}
+	periods := regress.Periods(l.units, times)
+	fit, errs, err := l.fit(periods)
+	if err == nil {
+		regress.MatchLatest(fit.Rows, errs, periods[0])
+	}
+	return fit, errs, err
+}
+
+func (l *learner) fit(groups [][]int) (fit *regress.Fit, errs []float64, err error) {
+	if l.data.Groups = groups; l.settings.Method == Moments {
+		fit, err = regress.Polynomial(l.settings.ctx, l.data)
+	} else {
+		fit, err = regress.Kernel(l.settings.ctx, l.data, l.model.kernel)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	errs = slices.Clone(fit.Errors)
+	if l.given != nil {
+		for i, row := range fit.Rows {
+			errs[i] = l.data.Y[row] - l.given[row]
+		}
+	}
+	return fit, errs, nil
+}
+
+// findTrend returns the first clock that predicts the errors: a date, a key, or the order of the rows.
+func (l *learner) findTrend(rows []int, errs []float64) (name string, times []float64) {
+	byRow := make(map[int]float64, len(rows))
+	for i, row := range rows {
+		byRow[row] = errs[i]
+	}
+	order := make([]float64, l.rows.Len())
+	for row := range order {
+		order[row] = float64(row)
+	}
+	clocks := slices.Clone(l.plan.Clocks)
+	slices.SortStableFunc(clocks, func(a, b *table.Column) int { return int(b.Kind() - a.Kind()) }) // dates first
+	for _, clock := range append(clocks, table.Numbers("the row order", order)) {
+		if regress.Trend(byRow, l.units, clock.Floats(), l.data.Y) {
+			return clock.Name(), clock.Floats()
+		}
+	}
+	return "", nil
+}

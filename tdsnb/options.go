@@ -1,0 +1,212 @@
+package tdsnb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/tds-learning/tds/tdsnb/kernel"
+	"github.com/tds-learning/tds/tdsnb/table"
+)
+
+// A Method is a way to fit a model and to test it.
+type Method string
+
+// The methods.
+const (
+	// Kernel is kernel ridge regression in a learned metric. It is the default.
+	Kernel Method = "kernel"
+	// Moments fits a polynomial, and tests a batch by its moments.
+	Moments Method = "moments"
+)
+
+// A LearnOption changes how [Learn] works.
+type LearnOption interface{ learn(*learnSettings) }
+
+// A TestOption changes how [Test] works.
+type TestOption interface{ test(*testSettings) }
+
+// An Option suits both [Learn] and [Test].
+type Option interface {
+	LearnOption
+	TestOption
+}
+
+// The exported fields of the settings are those that decide a result.
+type (
+	sharedSettings struct {
+		Seed     uint64
+		kernel   kernel.Kernel
+		ctx      context.Context
+		progress func(Progress)
+	}
+	learnSettings struct {
+		sharedSettings
+		Method                   Method
+		Ignore, Keep, Categories []string
+		Group, Time, Prediction  string
+		Independent              bool
+		predictor                Predictor
+	}
+	testSettings struct {
+		sharedSettings
+		Tolerance, MaxRMSE *float64
+		Confidence         float64
+		RandomLabels       bool
+	}
+
+	learnOption  func(*learnSettings)
+	testOption   func(*testSettings)
+	sharedOption func(*sharedSettings)
+)
+
+func (o learnOption) learn(s *learnSettings)  { o(s) }
+func (o testOption) test(s *testSettings)     { o(s) }
+func (o sharedOption) learn(s *learnSettings) { o(&s.sharedSettings) }
+func (o sharedOption) test(s *testSettings)   { o(&s.sharedSettings) }
+
+// WithSeed sets the seed of all random choices. It is 0 by default.
+func WithSeed(seed uint64) Option {
+	return sharedOption(func(s *sharedSettings) { s.Seed = seed })
+}
+
+// WithContext stops the work, with ctx's error, once ctx is done.
+func WithContext(ctx context.Context) Option {
+	return sharedOption(func(s *sharedSettings) { s.ctx = ctx })
+}
+
+// WithProgress has report called as the work goes on. By default, long work shows
+// a bar in a notebook and nothing elsewhere.
+func WithProgress(report func(Progress)) Option {
+	return sharedOption(func(s *sharedSettings) { s.progress = report })
+}
+
+// WithKernel sets the kernel of the fit (Matérn by default) or of the test
+// (Gaussian by default). It sees rows after encoding and the learned metric, where
+// 1 is a natural width. The published figures hold for the defaults.
+func WithKernel(k kernel.Kernel) Option {
+	return sharedOption(func(s *sharedSettings) { s.kernel = k })
+}
+
+// WithMethod chooses the method.
+func WithMethod(method Method) LearnOption {
+	return learnOption(func(s *learnSettings) { s.Method = method })
+}
+
+// WithIgnored leaves columns out.
+func WithIgnored(columns ...string) LearnOption {
+	return learnOption(func(s *learnSettings) { s.Ignore = append(s.Ignore, columns...) })
+}
+
+// WithKept learns from columns even if they look like IDs or free text.
+func WithKept(columns ...string) LearnOption {
+	return learnOption(func(s *learnSettings) { s.Keep = append(s.Keep, columns...) })
+}
+
+// WithCategories treats columns of numeric codes, or of dates, as categories.
+func WithCategories(columns ...string) LearnOption {
+	return learnOption(func(s *learnSettings) { s.Categories = append(s.Categories, columns...) })
+}
+
+// WithGroup holds out together the rows that share a value of a column, such as a
+// patient or a shop. Use it when new rows come from new groups. The column is not
+// an input.
+func WithGroup(column string) LearnOption {
+	return learnOption(func(s *learnSettings) { s.Group = column })
+}
+
+// WithTime takes the baseline from the latest rows by a column of dates or
+// numbers, predicted from the earlier ones. A number is then not an input.
+func WithTime(column string) LearnOption {
+	return learnOption(func(s *learnSettings) { s.Time = column })
+}
+
+// WithIndependentRows holds rows out one at a time, with no search for
+// near-duplicates or for a trend. If rows are not independent, ceilings will be too low.
+func WithIndependentRows() LearnOption {
+	return learnOption(func(s *learnSettings) { s.Independent = true })
+}
+
+// A Predictor is a model of your own. It returns a prediction for each row.
+type Predictor func(rows *table.Table) ([]float64, error)
+
+// WithPrediction tests a model of your own, whose predictions are in a column of
+// the labelled rows and of each batch. The labelled rows must be ones that it was
+// not trained on: its own training rows would make every ceiling too low.
+func WithPrediction(column string) LearnOption {
+	return learnOption(func(s *learnSettings) { s.Prediction = column })
+}
+
+// WithPredictor is [WithPrediction] for a model that Go can call. It is given
+// chunks of rows without the target, perhaps more than once.
+func WithPredictor(predict Predictor) LearnOption {
+	return learnOption(func(s *learnSettings) { s.predictor = predict })
+}
+
+// WithTolerance accepts a ceiling of up to so many times the baseline. It is 1.5 by default.
+func WithTolerance(times float64) TestOption {
+	return testOption(func(s *testSettings) { s.Tolerance = &times })
+}
+
+// WithMaxRMSE accepts a ceiling of up to a limit in the target's units, in place of a tolerance.
+func WithMaxRMSE(limit float64) TestOption {
+	return testOption(func(s *testSettings) { s.MaxRMSE = &limit })
+}
+
+// WithConfidence sets how sure the ceiling's allowance for sampling noise is. It is 0.95 by default.
+func WithConfidence(confidence float64) TestOption {
+	return testOption(func(s *testSettings) { s.Confidence = confidence })
+}
+
+// WithRandomLabels declares that the batch's labelled rows were chosen at random,
+// which lets them lower the ceiling. Otherwise labels can only count against it.
+func WithRandomLabels() TestOption {
+	return testOption(func(s *testSettings) { s.RandomLabels = true })
+}
+
+func newLearnSettings(options []LearnOption) (*learnSettings, error) {
+	s := &learnSettings{sharedSettings: sharedSettings{ctx: context.Background()}, Method: Kernel}
+	for _, option := range options {
+		option.learn(s)
+	}
+	switch {
+	case s.Method != Kernel && s.Method != Moments:
+		return nil, fmt.Errorf("there is no method %q: choose %q or %q", s.Method, Kernel, Moments)
+	case s.Method == Moments && s.kernel != nil:
+		return nil, errors.New("the moments method uses no kernel: give WithMethod or WithKernel, not both")
+	case s.Prediction != "" && s.predictor != nil:
+		return nil, errors.New("give WithPrediction or WithPredictor, not both")
+	}
+	return s, nil
+}
+
+func newTestSettings(options []TestOption) (*testSettings, error) {
+	s := &testSettings{sharedSettings: sharedSettings{ctx: context.Background()}, Confidence: 0.95}
+	for _, option := range options {
+		option.test(s)
+	}
+	within := func(v, low, high float64) bool { return low <= v && v <= high } // false for NaN
+	switch {
+	case s.Tolerance != nil && s.MaxRMSE != nil:
+		return nil, errors.New("give a tolerance or a greatest RMSE, not both")
+	case s.Tolerance != nil && !within(*s.Tolerance, 1, largestLabel):
+		return nil, fmt.Errorf("the tolerance is a multiple of the baseline, at least 1 (1.2 allows 20%% more error), not %g", *s.Tolerance)
+	case s.MaxRMSE != nil && !within(*s.MaxRMSE, math.SmallestNonzeroFloat64, math.MaxFloat64):
+		return nil, fmt.Errorf("the greatest RMSE must be a number above 0, not %g", *s.MaxRMSE)
+	case !within(s.Confidence, 0.5, 0.999999):
+		return nil, fmt.Errorf("the confidence must be from 0.5 to 0.999999, such as 0.95, not %g", s.Confidence)
+	}
+	return s, nil
+}
+
+// limit returns the greatest ceiling that is accepted.
+func (s *testSettings) limit(baseline float64) float64 {
+	switch {
+	case s.MaxRMSE != nil:
+		return *s.MaxRMSE
+	case s.Tolerance != nil:
+		return *s.Tolerance * baseline
+	}
+	return 1.5 * baseline
+}
