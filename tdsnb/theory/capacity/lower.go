@@ -62,7 +62,7 @@ func (c Class) fixedDimension(name, covers, failed string) theorem {
 		failedAt: func(m float64) string {
 			return cmp.Or(
 				unless(m > k.Theorem3Floor*d, "more than %s points, not %s", count(k.Theorem3Floor*d), count(m)),
-				unless(m <= roundDown(most), "no more points than width × inputs allows, %s", count(roundDown(most))))
+				unless(m <= roundDown(most), "at most %s points, not %s", count(roundDown(most)), count(m)))
 		},
 	}
 }

@@ -143,7 +143,7 @@ func (r *Report) reason() string {
 	switch len(named) {
 	case 0:
 	case 1:
-		text = "Rows grow as the square of " + named[0] + "."
+		text = "It is driven by " + named[0] + ", squared."
 	default:
 		text = fmt.Sprintf("It is driven most by %s: rows grow as the square of that times %s.", named[0], strings.Join(named[1:], " times "))
 	}
