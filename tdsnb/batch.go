@@ -43,8 +43,8 @@ func (m *Model) scan(ctx context.Context, batch table.Source, visit func(chunk *
 	})
 }
 
-// addLabels adds the errors on those rows of a chunk that have a label.
-func (m *Model) addLabels(labelled *certify.Labelled, chunk *table.Table, rows certify.Rows) error {
+// eachError visits the error on each row of a chunk that has a label.
+func (m *Model) eachError(chunk *table.Table, rows certify.Rows, visit func(row int, residual float64)) error {
 	labels, err := numbersIn(chunk, m.target)
 	if _, missing := errors.AsType[*table.MissingColumnError](err); missing {
 		return nil
@@ -53,7 +53,7 @@ func (m *Model) addLabels(labelled *certify.Labelled, chunk *table.Table, rows c
 	}
 	if known := dense.Where(len(labels), func(i int) bool { return !math.IsNaN(labels[i]) }); len(known) > 0 {
 		for k, prediction := range m.ref.Predict(rows.Take(known)) {
-			labelled.Add(labels[known[k]] - prediction)
+			visit(known[k], labels[known[k]]-prediction)
 		}
 	}
 	return nil
@@ -95,7 +95,7 @@ func (p *passes) batch(visit func(certify.Rows) error) error {
 				p.kept = nil
 			}
 			p.notes = chunk.Notes()
-			if err := p.model.addLabels(&p.labelled, chunk, rows); err != nil {
+			if err := p.model.eachError(chunk, rows, func(_ int, residual float64) { p.labelled.Add(residual) }); err != nil {
 				return err
 			}
 			return counted("reading", rows)

@@ -58,16 +58,28 @@ func test(model *Model, batch table.Source, s *testSettings) (*Verdict, error) {
 	}
 	v := newVerdict(model, batch, s, findings{Certificate: certificate, Sample: sample}, p.labelled)
 	v.Notes = p.notes
-	if v.Status == Rejected && !v.refuted() && certificate.Scramble == nil { // then any row may be wrong
-		cut, part, err := model.ref.Salvage(p.batch, sample, v.Limit, s.certify())
-		if err != nil {
-			return nil, err
-		}
-		if part != nil {
-			v.trust(cut, part.Rows, part.Ceiling)
-		}
+	err = v.salvage(func(cut float64, seed uint64) (*certify.Certificate, error) {
+		settings := s.certify()
+		settings.Seed = seed
+		part, _, err := model.ref.Test(model.ref.Within(p.batch, cut), settings)
+		return part, err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return v, s.ctx.Err()
+}
+
+// salvage trusts a part of a rejected batch, if one passes alone.
+func (v *Verdict) salvage(test certify.PartTest) error {
+	if v.Status != Rejected || v.refuted() || v.found.Certificate.Scramble != nil { // after either, any row may be wrong
+		return nil
+	}
+	cut, part, err := v.model.ref.Salvage(test, v.found.Sample, v.Limit)
+	if part != nil {
+		v.trust(cut, part.Rows, part.Ceiling)
+	}
+	return err
 }
 
 // newVerdict decides on a certificate, and on any labels that the batch has.

@@ -50,8 +50,8 @@ func (r *Reference) Leverages(rows Rows) ([]float64, error) {
 	return h.leverage(h.lens.white(rows.X)), nil
 }
 
-// within returns the ordinary rows of a batch.
-func (r *Reference) within(batch Batch, cut float64) Batch {
+// Within returns the ordinary rows of a batch.
+func (r *Reference) Within(batch Batch, cut float64) Batch {
 	return func(visit func(Rows) error) error {
 		return batch(func(rows Rows) error {
 			ordinary, err := r.Ordinary(rows, cut)
@@ -64,18 +64,27 @@ func (r *Reference) within(batch Batch, cut float64) Batch {
 	}
 }
 
+// salvageQuantiles of the reference rows' leverages are the cuts that Salvage tries.
+var salvageQuantiles = [...]float64{0.995, 0.98, 0.95, 0.9}
+
+// MostParts is how often Salvage may call its PartTest.
+const MostParts = len(salvageQuantiles)
+
+// A PartTest is [Reference.Test] on the rows of a batch that are [Reference.Within] a cut.
+type PartTest func(cut float64, seed uint64) (*Certificate, error)
+
 // Salvage looks for a part of a rejected batch that can be trusted. It returns a
 // cut on the leverage and the certificate of the rows within it, or a nil one.
 //
 // Those rows must be half of the batch, pass the test on landmarks of their own,
 // and look like the training rows under the same cut. The last condition matters:
 // in a batch with a wrong unit many rows look ordinary alone, and all are wrong.
-func (r *Reference) Salvage(batch Batch, sample *Sample, limit float64, s Settings) (float64, *Certificate, error) {
+func (r *Reference) Salvage(test PartTest, sample *Sample, limit float64) (float64, *Certificate, error) {
 	h, err := r.home()
 	if err != nil {
 		return 0, nil, err
 	}
-	s.Seed++ // for fresh landmarks
+	seed := sample.Seed + 1 // for fresh landmarks
 	rows, _ := sample.Draw(sampleRows)
 	near, err := r.Ordinary(rows, NoCut)
 	if err != nil {
@@ -83,21 +92,21 @@ func (r *Reference) Salvage(batch Batch, sample *Sample, limit float64, s Settin
 	}
 	phi := h.lens.white(rows.X)
 	leverages, sorted := h.leverage(phi), stats.Sorted(h.leverages)
-	for _, quantile := range []float64{0.995, 0.98, 0.95, 0.9} {
+	for _, quantile := range salvageQuantiles {
 		cut := stats.At(sorted, quantile)
 		kept := dense.Where(rows.Len(), func(i int) bool { return near[i] && leverages[i] <= cut })
 		if 2*len(kept) < rows.Len() {
 			break
 		}
 		peers := dense.Take(h.phi, dense.Where(len(sorted), func(i int) bool { return h.leverages[i] <= cut }))
-		differs, err := shifted(peers, dense.Take(phi, kept), s.Seed)
+		differs, err := shifted(peers, dense.Take(phi, kept), seed)
 		if err != nil {
 			return 0, nil, err
 		}
 		if differs {
 			continue
 		}
-		c, _, err := r.Test(r.within(batch, cut), s)
+		c, err := test(cut, seed)
 		if err != nil {
 			return 0, nil, err
 		}

@@ -39,7 +39,7 @@ func (s *Sample) Add(rows Rows) {
 	}
 	more := Sample{Total: rows.Len()}
 	for i := range rows.Len() {
-		entry := Entry{Count: 1, First: i, X: rows.X.RawRowView(i)}
+		entry := Entry{Count: 1, First: s.Total + i, X: rows.X.RawRowView(i)}
 		if rows.Given != nil {
 			entry.Given = rows.Given[i : i+1]
 		}
@@ -54,14 +54,17 @@ func (s *Sample) Add(rows Rows) {
 	s.Merge(&more)
 }
 
-// Merge adds a sample, made with the same seed, of the rows that come next.
-func (s *Sample) Merge(next *Sample) {
-	for _, entry := range next.Entries {
-		entry.First += s.Total
-		s.Entries = append(s.Entries, entry)
-	}
-	s.Total += next.Total
+// Merge adds a sample of other rows, made with the same seed. Positions stay those
+// within each part, so the order of merges does not matter.
+func (s *Sample) Merge(other *Sample) {
+	s.Entries = append(s.Entries, other.Entries...)
+	s.Total += other.Total
 	s.trim()
+}
+
+// Landmarks returns as much of the sample as [Reference.NewLens] reads.
+func (s *Sample) Landmarks() *Sample {
+	return &Sample{Seed: s.Seed, Total: s.Total, Entries: s.Entries[:min(batchLandmarks, len(s.Entries))]}
 }
 
 func (s *Sample) trim() {

@@ -2,6 +2,7 @@ package certify
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -34,6 +35,9 @@ func (l *Lens) Add(s *Summary, rows Rows) {
 	placed := l.ref.Place(rows.X)
 	far, penalties := l.ref.outskirts(rows, placed)
 	positions := dense.Where(len(far), func(i int) bool { return far[i] })
+	for i := range positions {
+		positions[i] += s.Moments.Rows
+	}
 	s.addFar(len(positions), positions)
 	s.Moments.Add(l.features, l.view(rows.X, placed), nil)
 	s.Penalty += floats.Sum(penalties)
@@ -42,16 +46,15 @@ func (l *Lens) Add(s *Summary, rows Rows) {
 	}
 }
 
-// addFar counts far rows among those that come next.
 func (s *Summary) addFar(count int, positions []int) {
 	const mostListed = 16
 	s.Far += count
-	for _, position := range positions[:min(len(positions), mostListed-len(s.FarRows))] {
-		s.FarRows = append(s.FarRows, s.Moments.Rows+position)
-	}
+	s.FarRows = append(s.FarRows, positions[:min(len(positions), mostListed)]...)
+	slices.Sort(s.FarRows)
+	s.FarRows = s.FarRows[:min(len(s.FarRows), mostListed)]
 }
 
-// Merge adds the summary of the rows that come next.
+// Merge adds the summary of other rows. As in [Sample.Merge], the order does not matter.
 func (s *Summary) Merge(other *Summary) {
 	s.addFar(other.Far, other.FarRows)
 	s.Moments.Merge(other.Moments)
