@@ -32,7 +32,7 @@ func (c card) html() string {
 		}
 		fmt.Fprintf(&page, format, values...)
 	}
-	write(`<div style="max-width:720px;margin:6px 0;padding:10px 16px;line-height:1.5;font-family:system-ui,sans-serif;font-size:14px;`+
+	write(`<div style="max-width:720px;margin:6px 0;padding:10px 16px;line-height:1.5;font-family:system-ui,sans-serif;font-size:14px;overflow-wrap:anywhere;`+
 		`border:1px solid rgba(128,128,128,0.35);border-left:6px solid %s;border-radius:6px">`, c.colour)
 	if c.title != "" {
 		write(`<div><b style="font-size:19px">%s</b> &nbsp;<span style="opacity:0.75">%s</span></div>`, c.title, c.subtitle)
@@ -75,10 +75,14 @@ func (v *Verdict) Show() error {
 
 func (v *Verdict) card() card {
 	ceiling, limit := words.Apart(v.Ceiling, v.Limit)
+	estimate := "estimate"
+	if v.Status == Rejected && !v.refuted() {
+		estimate = "estimate (may be too low)"
+	}
 	return card{
 		colour: statusColours[v.Status], title: v.headline(), subtitle: v.Target + " on " + words.Count(v.Rows, "new row"),
 		figures: []item{
-			{words.Number(v.Baseline), "baseline RMSE"}, {words.Number(v.Estimate), "estimate"}, {ceiling, "ceiling"}, {limit, "limit"},
+			{words.Number(v.Baseline), "baseline RMSE"}, {words.Number(v.Estimate), estimate}, {ceiling, "ceiling"}, {limit, "limit"},
 			{words.Percent(v.TrustedShare), "of rows trusted"},
 		},
 		body: v.findings(), small: append(v.caveats(), v.Notes...),

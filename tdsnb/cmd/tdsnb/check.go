@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 
 	"github.com/tds-learning/tds/tdsnb"
@@ -16,11 +17,13 @@ type checkCommand struct {
 	Model string `placeholder:"FILE" help:"A model from 'tdsnb learn', in place of --train and --target."`
 	Seed  uint64 `help:"The seed of all random choices."`
 
-	Learning learnFlags `embed:"" group:"Learning"`
-	Testing  testFlags  `embed:"" group:"Testing"`
+	Learning learnFlags  `embed:"" group:"Learning"`
+	Testing  testFlags   `embed:"" group:"Testing"`
+	Windows  windowFlags `embed:"" group:"Over time and by group"`
 
 	JSON bool   `name:"json" group:"Output" help:"Print JSON in place of sentences."`
 	Rows string `group:"Output" placeholder:"OUT.csv" help:"Write the new rows, each with its prediction, whether it is trusted, and the reason if not."`
+	HTML string `name:"html" group:"Output" placeholder:"OUT.html" help:"Write a report with charts, as one page that needs no other file."`
 
 	Files fileFlags `embed:"" group:"Reading files"`
 }
@@ -34,11 +37,12 @@ func (c *checkCommand) Validate() error {
 	case c.Learning.Train == "-" && c.New == "-":
 		return errors.New("only one of --train and --new can be standard input")
 	}
-	return nil
+	_, err := c.Windows.by()
+	return err
 }
 
 func (c *checkCommand) Run(s *session) error {
-	if err := checkOutputs([]string{c.Rows}, c.New, c.Model, c.Learning.Train); err != nil {
+	if err := checkOutputs([]string{c.Rows, c.HTML}, c.New, c.Model, c.Learning.Train); err != nil {
 		return err
 	}
 	reading, err := c.Files.options()
@@ -59,37 +63,69 @@ func (c *checkCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	verdict, err := tdsnb.Test(model, batch, c.Testing.options(s, c.Seed)...)
+	found, err := c.test(s, model, batch)
 	if err != nil {
 		return err
 	}
-	why, err := tdsnb.Explain(verdict)
-	if err != nil {
+	if err := writeOutput(c.Rows, found.writeRows); err != nil {
 		return err
 	}
-	if err := writeOutput(c.Rows, verdict.WriteResults); err != nil {
+	if err := writeOutput(c.HTML, found.writeReport); err != nil {
 		return err
 	}
-	if err := c.print(s, model, verdict, why); err != nil || verdict.Accepted {
+	if err := c.print(s, model, found); err != nil || found.accepted {
 		return err
 	}
 	return errNotAccepted
 }
 
-func (c *checkCommand) print(s *session, model *tdsnb.Model, verdict *tdsnb.Verdict, why *tdsnb.Explanation) error {
-	if c.JSON {
-		encoder := json.NewEncoder(s.stdout)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(struct {
+// An outcome is what a check found, on the whole batch or window by window.
+type outcome struct {
+	accepted               bool
+	text                   string
+	notes                  []string
+	json                   any
+	writeRows, writeReport func(io.Writer) error
+}
+
+func (c *checkCommand) test(s *session, model *tdsnb.Model, batch table.Source) (*outcome, error) {
+	options := c.Testing.options(s, c.Seed)
+	by, err := c.Windows.by()
+	if err != nil {
+		return nil, err
+	}
+	if by != nil {
+		return testWindows(model, batch, *by, options)
+	}
+	verdict, err := tdsnb.Test(model, batch, options...)
+	if err != nil {
+		return nil, err
+	}
+	why, err := tdsnb.Explain(verdict)
+	if err != nil {
+		return nil, err
+	}
+	return &outcome{
+		accepted: verdict.Accepted, text: fmt.Sprintf("%v\n\n%v", verdict, why), notes: verdict.Notes,
+		writeRows: verdict.WriteResults, writeReport: why.WriteReport,
+		json: struct {
 			*tdsnb.Verdict
 			*tdsnb.Explanation
 			Summary string       `json:"summary"`
 			Model   *tdsnb.Model `json:"model"`
-		}{verdict, why, verdict.String(), model})
+		}{verdict, why, verdict.String(), model},
+	}, nil
+}
+
+func (c *checkCommand) print(s *session, model *tdsnb.Model, found *outcome) error {
+	if c.JSON {
+		encoder := json.NewEncoder(s.stdout)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(found.json)
 	}
-	text := fmt.Sprintf("%v\n\n%v\n\n%v\n", verdict, why, model)
-	for _, note := range verdict.Notes {
+	text := fmt.Sprintf("%s\n\n%v\n", found.text, model)
+	for _, note := range found.notes {
 		text += words.Printable(note) + "\n"
 	}
 	_, err := fmt.Fprint(s.stdout, text)
