@@ -3,8 +3,8 @@ package main
 import (
 	"math"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 )
 
 const (
@@ -30,7 +30,7 @@ func (s *isa) exp() {
 	dst, x := base("dst"), base("x")
 	s.sweep("x", s.expWays(), func(t step) {
 		values := t.load(x)
-		s.clamp(VMINPD, values, expCeiling)
+		s.clamp(build.VMINPD, values, expCeiling)
 		t.store(s.exponential(values), dst)
 	})
 	s.end()
@@ -41,8 +41,8 @@ func (s *isa) gaussian() {
 	dst, sq := base("dst"), base("sq")
 	s.sweep("sq", s.expWays(), func(t step) {
 		values := t.load(sq)
-		s.clamp(VMAXPD, values, 0)
-		s.with(-0.5, VMULPD, values, values)
+		s.clamp(build.VMAXPD, values, 0)
+		s.with(-0.5, build.VMULPD, values, values)
 		t.store(s.exponential(values), dst)
 	})
 	s.end()
@@ -53,22 +53,22 @@ func (s *isa) matern() {
 	dst, decay, sq := base("dst"), base("decay"), base("sq")
 	s.sweep("sq", s.expWays(), func(t step) {
 		r, minusR := t.load(sq), s.bundle(t.ways)
-		s.clamp(VMAXPD, r, 0)
-		s.clamp(VMINPD, r, expFloor*expFloor) // keeps Inf·0 out of the product
-		s.with(3, VMULPD, r, r)
-		each(VSQRTPD, r, r)
-		s.with(-1, VMULPD, r, minusR)
+		s.clamp(build.VMAXPD, r, 0)
+		s.clamp(build.VMINPD, r, expFloor*expFloor) // keeps Inf·0 out of the product
+		s.with(3, build.VMULPD, r, r)
+		each(build.VSQRTPD, r, r)
+		s.with(-1, build.VMULPD, r, minusR)
 		e := s.exponential(minusR)
 		t.store(e, decay)
-		each(VFMADD213PD, e, e, r)
+		each(build.VFMADD213PD, e, e, r)
 		t.store(r, dst)
 	})
 	s.end()
 }
 
 // clamp applies VMINPD or VMAXPD, with the operands in the order that keeps NaN.
-func (s *isa) clamp(limit func(...Op), x bundle, bound float64) {
-	s.with(bound, func(ops ...Op) { limit(ops[1], ops[0], ops[1]) }, x)
+func (s *isa) clamp(limit func(...operand.Op), x bundle, bound float64) {
+	s.with(bound, func(ops ...operand.Op) { limit(ops[1], ops[0], ops[1]) }, x)
 }
 
 // exponential returns exp(x) for x ≤ expCeiling, and spoils x. With
@@ -77,32 +77,32 @@ func (s *isa) exponential(x bundle) bundle {
 	keep := make(bundle, len(x))
 	for i := range keep {
 		if s.hasMaskRegisters() {
-			keep[i] = K()
+			keep[i] = build.K()
 		} else {
 			keep[i] = s.vector()
 		}
 	}
-	s.with(expFloor, func(ops ...Op) { VCMPPD(Imm(notLessThan), ops[0], ops[1], ops[2]) }, x, keep)
-	s.clamp(VMAXPD, x, expFloor)
+	s.with(expFloor, func(ops ...operand.Op) { build.VCMPPD(operand.Imm(notLessThan), ops[0], ops[1], ops[2]) }, x, keep)
+	s.clamp(build.VMAXPD, x, expFloor)
 
 	power, n := s.bundle(len(x)), s.bundle(len(x))
-	each(VBROADCASTSD, constant(rounder), power)
-	s.with(math.Log2E, VFMADD231PD, x, power)
-	s.with(rounder, VSUBPD, power, n)
-	each(VPSLLQ, Imm(52), power, power)
-	s.with(ln2High, VFNMADD231PD, n, x)
-	s.with(math.Ln2-ln2High, VFNMADD231PD, n, x)
+	each(build.VBROADCASTSD, constant(rounder), power)
+	s.with(math.Log2E, build.VFMADD231PD, x, power)
+	s.with(rounder, build.VSUBPD, power, n)
+	each(build.VPSLLQ, operand.Imm(52), power, power)
+	s.with(ln2High, build.VFNMADD231PD, n, x)
+	s.with(math.Ln2-ln2High, build.VFNMADD231PD, n, x)
 
 	series := n
-	each(VBROADCASTSD, constant(2/math.Gamma(expDegree+1)), series)
+	each(build.VBROADCASTSD, constant(2/math.Gamma(expDegree+1)), series)
 	for k := expDegree - 1.0; k >= 0; k-- {
-		s.with(2/math.Gamma(k+1), VFMADD213PD, x, series)
+		s.with(2/math.Gamma(k+1), build.VFMADD213PD, x, series)
 	}
 	if s.hasMaskRegisters() {
-		each(func(ops ...Op) { VMULPD_Z(ops[0], ops[1], ops[2], ops[3]) }, power, series, keep, series)
+		each(func(ops ...operand.Op) { build.VMULPD_Z(ops[0], ops[1], ops[2], ops[3]) }, power, series, keep, series)
 	} else {
-		each(VMULPD, power, series, series)
-		each(VANDPD, keep, series, series)
+		each(build.VMULPD, power, series, series)
+		each(build.VANDPD, keep, series, series)
 	}
 	return series
 }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -24,14 +24,14 @@ func (s *isa) hasMaskRegisters() bool { return s.width == reg.S512 }
 func (s *isa) bytes() int { return 8 * s.lanes }
 
 func (s *isa) begin(kernel, signature string) {
-	TEXT(kernel+s.name, NOSPLIT, signature)
-	Pragma("noescape")
+	build.TEXT(kernel+s.name, build.NOSPLIT, signature)
+	build.Pragma("noescape")
 	s.taken = 0
 }
 
 func (s *isa) end() {
-	VZEROUPPER()
-	RET()
+	build.VZEROUPPER()
+	build.RET()
 }
 
 func (s *isa) vector() reg.Register {
@@ -56,75 +56,75 @@ func (s *isa) bundle(n int) bundle {
 
 func (s *isa) zeros(n int) bundle {
 	b := s.bundle(n)
-	each(VXORPD, b, b, b)
+	each(build.VXORPD, b, b, b)
 	return b
 }
 
 // each emits an instruction once for each register of its last operand, a
 // bundle. The others are bundles, or single operands that all share.
-func each(instruction func(...Op), operands ...any) {
+func each(instruction func(...operand.Op), operands ...any) {
 	for i := range operands[len(operands)-1].(bundle) {
-		ops := make([]Op, len(operands))
-		for j, operand := range operands {
-			if b, ok := operand.(bundle); ok {
+		ops := make([]operand.Op, len(operands))
+		for j, given := range operands {
+			if b, ok := given.(bundle); ok {
 				ops[j] = b[i]
 			} else {
-				ops[j] = operand.(Op)
+				ops[j] = given.(operand.Op)
 			}
 		}
 		instruction(ops...)
 	}
 }
 
-var constants = map[float64]Mem{}
+var constants = map[float64]operand.Mem{}
 
 // constant returns the address of a read-only value.
-func constant(value float64) Mem {
+func constant(value float64) operand.Mem {
 	if _, ok := constants[value]; !ok {
-		constants[value] = ConstData(fmt.Sprint("constant", len(constants)), U64(math.Float64bits(value)))
+		constants[value] = build.ConstData(fmt.Sprint("constant", len(constants)), operand.U64(math.Float64bits(value)))
 	}
 	return constants[value]
 }
 
 // with is each, for an instruction whose first operand is value in every lane.
-func (s *isa) with(value float64, instruction func(...Op), operands ...any) {
+func (s *isa) with(value float64, instruction func(...operand.Op), operands ...any) {
 	v := s.vector()
-	VBROADCASTSD(constant(value), v)
+	build.VBROADCASTSD(constant(value), v)
 	each(instruction, append([]any{v}, operands...)...)
 	s.taken--
 }
 
-func base(slice string) reg.Register { return Load(Param(slice).Base(), GP64()) }
+func base(slice string) reg.Register { return build.Load(build.Param(slice).Base(), build.GP64()) }
 
-func integer(name string) reg.Register { return Load(Param(name), GP64()) }
+func integer(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
 
 // stride loads a parameter that counts float64 values, as a number of bytes.
 func stride(name string) reg.Register {
 	r := integer(name)
-	SHLQ(Imm(3), r)
+	build.SHLQ(operand.Imm(3), r)
 	return r
 }
 
 func copyOf(r reg.Register) reg.Register {
-	c := GP64()
-	MOVQ(r, c)
+	c := build.GP64()
+	build.MOVQ(r, c)
 	return c
 }
 
 func (s *isa) broadcast(name string) reg.Register {
-	param, err := Param(name).Resolve()
+	param, err := build.Param(name).Resolve()
 	if err != nil {
 		panic(err)
 	}
 	v := s.vector()
-	VBROADCASTSD(param.Addr, v)
+	build.VBROADCASTSD(param.Addr, v)
 	return v
 }
 
 // repeat emits body, to be run count times. It uses up count, which is at least 1.
 func repeat(label string, count reg.Register, body func()) {
-	Label(label)
+	build.Label(label)
 	body()
-	DECQ(count)
-	JNZ(LabelRef(label))
+	build.DECQ(count)
+	build.JNZ(operand.LabelRef(label))
 }

@@ -4,12 +4,12 @@
 package main
 
 import (
-	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func main() {
-	ConstraintExpr("!noasm")
+	build.ConstraintExpr("!noasm")
 	for _, set := range []*isa{
 		{name: "AVX2", lanes: 4, registers: 16, width: reg.S256},
 		{name: "AVX512", lanes: 8, registers: 32, width: reg.S512},
@@ -23,5 +23,5 @@ func main() {
 		set.gaussian()
 		set.matern()
 	}
-	Generate()
+	build.Generate()
 }

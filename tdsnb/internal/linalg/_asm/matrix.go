@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -17,18 +17,18 @@ func (s *isa) strip() {
 	c, b, bPanel, panels := base("c"), base("b"), stride("bPanel"), integer("panels")
 	for width := tilePanels; width > 0; width-- {
 		start, next := fmt.Sprint("width", width), fmt.Sprint("after", width)
-		Label(start)
-		CMPQ(panels, Imm(uint64(width)))
-		JL(LabelRef(next))
+		build.Label(start)
+		build.CMPQ(panels, operand.Imm(uint64(width)))
+		build.JL(operand.LabelRef(next))
 		s.prefetchTile(c, width)
 		s.storeTile(c, s.sumTile(b, bPanel, width))
-		ADDQ(U32(width*s.bytes()), c)
+		build.ADDQ(operand.U32(width*s.bytes()), c)
 		for range width {
-			ADDQ(bPanel, b)
+			build.ADDQ(bPanel, b)
 		}
-		SUBQ(Imm(uint64(width)), panels)
-		JMP(LabelRef(start))
-		Label(next)
+		build.SUBQ(operand.Imm(uint64(width)), panels)
+		build.JMP(operand.LabelRef(start))
+		build.Label(next)
 	}
 	s.end()
 }
@@ -39,9 +39,9 @@ func (s *isa) prefetchTile(c reg.Register, width int) {
 	c, cRow := copyOf(c), stride("cRow")
 	for range s.lanes {
 		for offset := 0; offset < width*s.bytes(); offset += cacheLine {
-			PREFETCHT0(Mem{Base: c, Disp: offset})
+			build.PREFETCHT0(operand.Mem{Base: c, Disp: offset})
 		}
-		ADDQ(cRow, c)
+		build.ADDQ(cRow, c)
 	}
 }
 
@@ -55,64 +55,64 @@ func (s *isa) sumTile(b, bPanel reg.Register, width int) []bundle {
 	fromB, fromA := s.bundle(width), s.vector()
 
 	// One pointer reaches four rows of a, at 0, 1, 2 and 3 times aRow.
-	aRow, aStep, aRow3 := stride("aRow"), stride("aStep"), GP64()
-	LEAQ(Mem{Base: aRow, Index: aRow, Scale: 2}, aRow3)
+	aRow, aStep, aRow3 := stride("aRow"), stride("aStep"), build.GP64()
+	build.LEAQ(operand.Mem{Base: aRow, Index: aRow, Scale: 2}, aRow3)
 	pointers := []reg.Register{base("a")}
 	if s.lanes > 4 {
-		pointers = append(pointers, GP64())
-		LEAQ(Mem{Base: pointers[0], Index: aRow, Scale: 4}, pointers[1])
+		pointers = append(pointers, build.GP64())
+		build.LEAQ(operand.Mem{Base: pointers[0], Index: aRow, Scale: 4}, pointers[1])
 	}
 	b = copyOf(b)
 	repeat(fmt.Sprint("sum", width), integer("depth"), func() {
 		for q, v := range fromB {
-			VMOVUPD(indexed(b, bPanel, q), v)
+			build.VMOVUPD(indexed(b, bPanel, q), v)
 		}
 		for i, row := range sums {
 			if i%4 == 3 {
-				VBROADCASTSD(indexed(pointers[i/4], aRow3, 1), fromA)
+				build.VBROADCASTSD(indexed(pointers[i/4], aRow3, 1), fromA)
 			} else {
-				VBROADCASTSD(indexed(pointers[i/4], aRow, i%4), fromA)
+				build.VBROADCASTSD(indexed(pointers[i/4], aRow, i%4), fromA)
 			}
-			each(VFMADD231PD, fromB, fromA, row)
+			each(build.VFMADD231PD, fromB, fromA, row)
 		}
 		for _, pointer := range pointers {
-			ADDQ(aStep, pointer)
+			build.ADDQ(aStep, pointer)
 		}
-		ADDQ(U32(s.bytes()), b)
+		build.ADDQ(operand.U32(s.bytes()), b)
 	})
 	s.taken = s.lanes * width
 	return sums
 }
 
 // indexed addresses pointer + times·step, where times is 0, 1 or 2.
-func indexed(pointer, step reg.Register, times int) Mem {
+func indexed(pointer, step reg.Register, times int) operand.Mem {
 	if times == 0 {
-		return Mem{Base: pointer}
+		return operand.Mem{Base: pointer}
 	}
-	return Mem{Base: pointer, Index: step, Scale: uint8(times)}
+	return operand.Mem{Base: pointer, Index: step, Scale: uint8(times)}
 }
 
 func (s *isa) storeTile(c reg.Register, sums []bundle) {
 	overwrite, stored := fmt.Sprint("overwrite", len(sums[0])), fmt.Sprint("stored", len(sums[0]))
-	alpha, cRow, add := s.broadcast("alpha"), stride("cRow"), Load(Param("add"), GP8())
+	alpha, cRow, add := s.broadcast("alpha"), stride("cRow"), build.Load(build.Param("add"), build.GP8())
 	c = copyOf(c)
-	store := func(finish func(sum reg.Register, old Mem)) {
+	store := func(finish func(sum reg.Register, old operand.Mem)) {
 		for _, row := range sums {
 			for q, sum := range row {
-				at := Mem{Base: c, Disp: q * s.bytes()}
+				at := operand.Mem{Base: c, Disp: q * s.bytes()}
 				finish(sum, at)
-				VMOVUPD(sum, at)
+				build.VMOVUPD(sum, at)
 			}
-			ADDQ(cRow, c)
+			build.ADDQ(cRow, c)
 		}
 	}
-	TESTB(add, add)
-	JZ(LabelRef(overwrite))
-	store(func(sum reg.Register, old Mem) { VFMADD213PD(old, alpha, sum) })
-	JMP(LabelRef(stored))
-	Label(overwrite)
-	store(func(sum reg.Register, _ Mem) { VMULPD(alpha, sum, sum) })
-	Label(stored)
+	build.TESTB(add, add)
+	build.JZ(operand.LabelRef(overwrite))
+	store(func(sum reg.Register, old operand.Mem) { build.VFMADD213PD(old, alpha, sum) })
+	build.JMP(operand.LabelRef(stored))
+	build.Label(overwrite)
+	store(func(sum reg.Register, _ operand.Mem) { build.VMULPD(alpha, sum, sum) })
+	build.Label(stored)
 }
 
 func (s *isa) pack() {
@@ -121,13 +121,13 @@ func (s *isa) pack() {
 	repeat("row", integer("depth"), func() {
 		to, from, v := copyOf(dst), copyOf(src), s.vector()
 		repeat("panel", integer("panels"), func() {
-			VMOVUPD(Mem{Base: from}, v)
-			VMOVUPD(v, Mem{Base: to})
-			ADDQ(U32(s.bytes()), from)
-			ADDQ(dstPanel, to)
+			build.VMOVUPD(operand.Mem{Base: from}, v)
+			build.VMOVUPD(v, operand.Mem{Base: to})
+			build.ADDQ(operand.U32(s.bytes()), from)
+			build.ADDQ(dstPanel, to)
 		})
-		ADDQ(U32(s.bytes()), dst)
-		ADDQ(srcRow, src)
+		build.ADDQ(operand.U32(s.bytes()), dst)
+		build.ADDQ(srcRow, src)
 	})
 	s.end()
 }

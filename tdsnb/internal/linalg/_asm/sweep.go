@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"sync"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -21,31 +21,31 @@ type step struct {
 // sweep emits a loop as long as the named slice. It takes ways vectors at a
 // time, then single ones, then the remainder.
 func (s *isa) sweep(slice string, ways int, body func(step)) {
-	left, index, kept := Load(Param(slice).Len(), GP64()), GP64(), s.taken
-	XORQ(index, index)
+	left, index, kept := build.Load(build.Param(slice).Len(), build.GP64()), build.GP64(), s.taken
+	build.XORQ(index, index)
 	for _, n := range []int{ways, 1} {
 		start, next := fmt.Sprint("by", n), fmt.Sprint("after", n)
-		Label(start)
-		CMPQ(left, U32(n*s.lanes))
-		JL(LabelRef(next))
+		build.Label(start)
+		build.CMPQ(left, operand.U32(n*s.lanes))
+		build.JL(operand.LabelRef(next))
 		body(step{s, n, index, nil})
 		s.taken = kept
-		ADDQ(U32(n*s.lanes), index)
-		SUBQ(U32(n*s.lanes), left)
-		JMP(LabelRef(start))
-		Label(next)
+		build.ADDQ(operand.U32(n*s.lanes), index)
+		build.SUBQ(operand.U32(n*s.lanes), left)
+		build.JMP(operand.LabelRef(start))
+		build.Label(next)
 	}
-	TESTQ(left, left)
-	JZ(LabelRef("done"))
+	build.TESTQ(left, left)
+	build.JZ(operand.LabelRef("done"))
 	body(step{s, 1, index, s.firstLanes(left)})
 	s.taken = kept
-	Label("done")
+	build.Label("done")
 }
 
-var laneNumbers = sync.OnceValue(func() Mem {
-	table := GLOBL("laneNumbers", RODATA|NOPTR)
+var laneNumbers = sync.OnceValue(func() operand.Mem {
+	table := build.GLOBL("laneNumbers", build.RODATA|build.NOPTR)
 	for lane := range 8 {
-		DATA(8*lane, U64(lane))
+		build.DATA(8*lane, operand.U64(lane))
 	}
 	return table
 })
@@ -53,20 +53,20 @@ var laneNumbers = sync.OnceValue(func() Mem {
 // firstLanes returns a mask that selects the first n lanes.
 func (s *isa) firstLanes(n reg.Register) reg.Register {
 	v := s.vector()
-	VMOVQ(n, narrowed(v, reg.S128))
-	VPBROADCASTQ(narrowed(v, reg.S128), v)
+	build.VMOVQ(n, narrowed(v, reg.S128))
+	build.VPBROADCASTQ(narrowed(v, reg.S128), v)
 	mask := v
 	if s.hasMaskRegisters() {
-		mask = K()
+		mask = build.K()
 	}
-	VPCMPGTQ(laneNumbers(), v, mask)
+	build.VPCMPGTQ(laneNumbers(), v, mask)
 	return mask
 }
 
 func narrowed(v reg.Register, width reg.Spec) reg.Register { return reg.LookupID(v.ID(), width) }
 
-func (t step) at(slice reg.Register, way int) Mem {
-	return Mem{Base: slice, Index: t.index, Scale: 8, Disp: way * t.bytes()}
+func (t step) at(slice reg.Register, way int) operand.Mem {
+	return operand.Mem{Base: slice, Index: t.index, Scale: 8, Disp: way * t.bytes()}
 }
 
 func (t step) load(slice reg.Register) bundle {
@@ -74,11 +74,11 @@ func (t step) load(slice reg.Register) bundle {
 	for way, v := range b {
 		switch {
 		case t.mask == nil:
-			VMOVUPD(t.at(slice, way), v)
+			build.VMOVUPD(t.at(slice, way), v)
 		case t.hasMaskRegisters():
-			VMOVUPD_Z(t.at(slice, way), t.mask, v)
+			build.VMOVUPD_Z(t.at(slice, way), t.mask, v)
 		default:
-			VMASKMOVPD(t.at(slice, way), t.mask, v)
+			build.VMASKMOVPD(t.at(slice, way), t.mask, v)
 		}
 	}
 	return b
@@ -88,11 +88,11 @@ func (t step) store(b bundle, slice reg.Register) {
 	for way, v := range b {
 		switch {
 		case t.mask == nil:
-			VMOVUPD(v, t.at(slice, way))
+			build.VMOVUPD(v, t.at(slice, way))
 		case t.hasMaskRegisters():
-			VMOVUPD(v, t.mask, t.at(slice, way))
+			build.VMOVUPD(v, t.mask, t.at(slice, way))
 		default:
-			VMASKMOVPD(v, t.mask, t.at(slice, way))
+			build.VMASKMOVPD(v, t.mask, t.at(slice, way))
 		}
 	}
 }
@@ -102,8 +102,8 @@ func (t step) fill(b, filler bundle) {
 	switch {
 	case t.mask == nil:
 	case t.hasMaskRegisters():
-		VBLENDMPD(b[0], filler[0], t.mask, b[0])
+		build.VBLENDMPD(b[0], filler[0], t.mask, b[0])
 	default:
-		VBLENDVPD(t.mask, b[0], filler[0], b[0])
+		build.VBLENDVPD(t.mask, b[0], filler[0], b[0])
 	}
 }

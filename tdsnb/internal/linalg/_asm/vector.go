@@ -3,8 +3,8 @@ package main
 import (
 	"math"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -15,9 +15,9 @@ func (s *isa) dot() {
 	s.begin("dot", "func(x, y []float64) float64")
 	x, y, sums := base("x"), base("y"), s.zeros(vectorWays)
 	s.sweep("x", vectorWays, func(t step) {
-		each(VFMADD231PD, t.load(x), t.load(y), sums[:t.ways])
+		each(build.VFMADD231PD, t.load(x), t.load(y), sums[:t.ways])
 	})
-	s.returnReduced(VADDPD, sums)
+	s.returnReduced(build.VADDPD, sums)
 }
 
 func (s *isa) axpy() {
@@ -25,7 +25,7 @@ func (s *isa) axpy() {
 	dst, alpha, x := base("dst"), s.broadcast("alpha"), base("x")
 	s.sweep("x", vectorWays, func(t step) {
 		sums := t.load(dst)
-		each(VFMADD231PD, t.load(x), alpha, sums)
+		each(build.VFMADD231PD, t.load(x), alpha, sums)
 		t.store(sums, dst)
 	})
 	s.end()
@@ -34,31 +34,31 @@ func (s *isa) axpy() {
 func (s *isa) min() {
 	s.begin("min", "func(x []float64) float64")
 	x, least := base("x"), s.bundle(vectorWays)
-	each(VBROADCASTSD, constant(math.Inf(1)), least)
+	each(build.VBROADCASTSD, constant(math.Inf(1)), least)
 	s.sweep("x", vectorWays, func(t step) {
 		values := t.load(x)
 		t.fill(values, least)
-		each(VMINPD, values, least, least[:t.ways])
+		each(build.VMINPD, values, least, least[:t.ways])
 	})
-	s.returnReduced(VMINPD, least)
+	s.returnReduced(build.VMINPD, least)
 }
 
 // returnReduced ends the function, with all the lanes of b combined as its result.
-func (s *isa) returnReduced(combine func(...Op), b bundle) {
+func (s *isa) returnReduced(combine func(...operand.Op), b bundle) {
 	for _, v := range b[1:] {
 		combine(v, b[0], b[0])
 	}
 	total, upper := narrowed(b[0], reg.S256), narrowed(b[1], reg.S256)
 	if s.width == reg.S512 {
-		VEXTRACTF64X4(Imm(1), b[0], upper)
+		build.VEXTRACTF64X4(operand.Imm(1), b[0], upper)
 		combine(upper, total, total)
 	}
-	VEXTRACTF128(Imm(1), total, narrowed(upper, reg.S128))
+	build.VEXTRACTF128(operand.Imm(1), total, narrowed(upper, reg.S128))
 	total, upper = narrowed(total, reg.S128), narrowed(upper, reg.S128)
 	combine(upper, total, total)
-	VUNPCKHPD(total, total, upper)
+	build.VUNPCKHPD(total, total, upper)
 	combine(upper, total, total)
-	VZEROUPPER()
-	Store(total, ReturnIndex(0))
-	RET()
+	build.VZEROUPPER()
+	build.Store(total, build.ReturnIndex(0))
+	build.RET()
 }
