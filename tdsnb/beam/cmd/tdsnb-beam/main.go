@@ -1,0 +1,68 @@
+// Command tdsnb-beam tests many files against a saved model, on any of Beam's
+// runners, and writes each verdict as a line of JSON.
+//
+//	tdsnb-beam --model model.tds --output verdicts.jsonl --key region 'days/*.csv'
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
+	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/s3"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/textio"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/x/beamx"
+
+	"github.com/tds-learning/tds/tdsnb"
+	tdsbeam "github.com/tds-learning/tds/tdsnb/beam"
+	"github.com/tds-learning/tds/tdsnb/internal/words"
+)
+
+func init() { register.Function1x2(toJSON) }
+
+func toJSON(result tdsbeam.Result) (string, error) {
+	line, err := json.Marshal(result)
+	return string(line), err
+}
+
+func main() {
+	j := declareFlags()
+	flag.Parse()
+	beam.Init() // on a worker, this never returns
+	if err := j.run(context.Background(), flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "tdsnb-beam:", words.Printable(err.Error()))
+		os.Exit(2)
+	}
+}
+
+func (j *job) run(ctx context.Context, files []string) error {
+	if j.model == "" || j.output == "" {
+		return errors.New("give --model, --output, and then the files to test")
+	}
+	system, err := filesystem.New(ctx, j.output) // textio would panic on an unknown scheme
+	if err != nil {
+		return err
+	}
+	defer system.Close()
+	model, err := tdsnb.Load(j.model)
+	if err != nil {
+		return err
+	}
+	j.batch.Files, j.options = files, append(j.options, tdsnb.WithSeed(j.seed))
+	if j.randomLabels {
+		j.options = append(j.options, tdsnb.WithRandomLabels())
+	}
+	pipeline, s := beam.NewPipelineWithRoot()
+	results, err := tdsbeam.Test(s, model, j.batch, j.options...)
+	if err != nil {
+		return err
+	}
+	textio.Write(s, j.output, beam.ParDo(s, toJSON, results))
+	return beamx.Run(ctx, pipeline)
+}
