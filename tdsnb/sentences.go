@@ -37,6 +37,9 @@ func (v *Verdict) findings() []string {
 		said = append(said, opening, fmt.Sprintf("Expect an RMSE near %s, at most %s (%s on held-out training rows; the limit is %s).", estimate, ceiling, baseline, limit))
 	case v.refuted():
 		said = append(said, fmt.Sprintf("The labels show a larger error than the %s that the inputs allow, so the same inputs may now give other outcomes.", words.Number(c.Ceiling)))
+	case c.Sparseness > max(1.5, c.Rho/c.Chance) && c.Scramble == nil:
+		said = append(said, "The new rows lie farther from the training rows than those do from each other.", bound,
+			"If the training rows come in groups, such as visits of one patient, name the column with WithGroup or --group.")
 	case v.Status == Undecided:
 		said = append(said, fmt.Sprintf("No shift is visible, but %s and %s are too few to be sure.",
 			words.Count(v.Rows, "new row"), words.Count(len(v.model.labels), "held-out row")), bound, "More rows would narrow that.")

@@ -16,16 +16,15 @@ import (
 
 // The total variance that each part of the geometry gives the training rows.
 const (
-	learnedVariance  = 0.7   // the model's own metric
-	plainVariance    = 0.3   // the columns that matter, and those that move with them
-	noiseVariance    = 0.2   // the columns that the size of the errors depends on
-	idleVariance     = 0.004 // each column that does neither, up to mostIdleVariance in all
-	mostIdleVariance = 0.08
+	learnedVariance = 0.7     // the model's own metric
+	plainVariance   = 0.3     // the columns that matter, and those that move with them
+	noiseVariance   = 0.2     // the columns that the size of the errors depends on
+	idleVariance    = 0.00015 // each column that does neither: it may move by about 4 standard deviations
 )
 
 // A Geometry says how far apart rows are, for the purpose of a test.
 type Geometry struct {
-	Learned float64   // the factor on the model's metric
+	Learned []float64 // the scales that replace those of the model's metric
 	Plain   []float64 // the factor on each encoded coordinate
 	// Effects holds, for each column, the mean squared change in the predictions
 	// when it is shuffled.
@@ -37,11 +36,12 @@ type Geometry struct {
 func (g *Geometry) place(metric *regress.Metric, x *mat.Dense) *mat.Dense {
 	d := len(metric.Scales)
 	placed := mat.NewDense(dense.Len(x), 2*d+1, nil)
+	learned := regress.Metric{Warps: metric.Warps, Scales: g.Learned, Mix: metric.Mix}
 	dense.EachBlock(x, 1, func(first int, block, _ *mat.Dense) {
-		embedded := metric.Embed(block)
+		embedded := learned.Embed(block)
 		for i := range dense.Len(block) {
 			from, row := block.RawRowView(i), placed.RawRowView(first+i)
-			floats.ScaleTo(row[:d], g.Learned, embedded.RawRowView(i))
+			copy(row, embedded.RawRowView(i))
 			floats.MulTo(row[d:2*d], g.Plain[:d], from[:d])
 			var novelty float64
 			for j, flag := range from[d:] {
@@ -62,7 +62,7 @@ func newGeometry(encoder *encode.Encoder, model *regress.Model, x *mat.Dense, er
 	owners, columns := encoder.Owners(), len(encoder.Columns)
 	known := dense.Columns(x, 0, encoder.Known)
 	g := Geometry{Plain: make([]float64, len(owners)), Effects: make([]float64, columns)}
-	g.Learned = math.Sqrt(learnedVariance / max(floats.Sum(variances(model.Metric.Embed(x))), 1e-12))
+	scale := math.Sqrt(learnedVariance / max(floats.Sum(variances(model.Metric.Embed(x))), 1e-12))
 	learned := g.shuffleEach(model, known, owners, rng)
 
 	spread := make([]float64, columns)
@@ -71,14 +71,23 @@ func newGeometry(encoder *encode.Encoder, model *regress.Model, x *mat.Dense, er
 	}
 	matters := make([]float64, columns)
 	for c, effect := range g.Effects {
-		const notableEffect = 0.25 // of the mean squared error
-		matters[c] = min(1, effect/max(notableEffect*math.Pow(stats.RMS(errs), 2), 1e-300))
+		// As shares of the mean squared error. A fit gives pure noise about 1%.
+		const idleEffect, notableEffect = 0.02, 0.25
+		matters[c] = stats.Clamp((effect/max(math.Pow(stats.RMS(errs), 2), 1e-300)-idleEffect)/notableEffect, 0, 1)
+	}
+	// Descent leaves an idle column a little weight, and that much would count.
+	const idle = 0.05
+	for c := range learned {
+		learned[c] *= math.Pow(scale*min(1, matters[c]/idle), 2)
+	}
+	for j, s := range model.Metric.Scales {
+		g.Learned = append(g.Learned, s*scale*min(1, matters[owners[j]]/idle))
 	}
 	witnesses := witness(known, owners, matters)
 	noise := noiseEffects(encoder, known, errs)
 
 	shares := make([]float64, columns)
-	floats.AddConst(min(idleVariance, mostIdleVariance/float64(columns)), shares)
+	floats.AddConst(idleVariance, shares)
 	floats.AddScaled(shares, plainVariance/max(1, floats.Sum(witnesses)), witnesses)
 	const notableNoise = 0.02
 	floats.AddScaled(shares, noiseVariance/max(notableNoise, floats.Sum(noise)), noise)
@@ -109,7 +118,7 @@ func variances(x *mat.Dense) []float64 {
 	return result
 }
 
-// shuffleEach fills in the Effects, and returns each column's variance in the learned metric.
+// shuffleEach fills in the Effects, and returns each column's variance in the model's metric.
 func (g *Geometry) shuffleEach(model *regress.Model, known *mat.Dense, owners []int, rng *rand.Rand) []float64 {
 	const budget = 12800 // rows predicted in all
 	n := min(dense.Len(known), 512, max(64, budget/len(g.Effects)))
@@ -127,7 +136,7 @@ func (g *Geometry) shuffleEach(model *regress.Model, known *mat.Dense, owners []
 		}
 		g.Effects[c] = math.Pow(floats.Distance(model.Predict(shuffled), predictions, 2), 2) / float64(n)
 		moved := floats.Distance(model.Metric.Embed(shuffled).RawMatrix().Data, embedded.RawMatrix().Data, 2)
-		learned[c] = math.Pow(g.Learned*moved, 2) / float64(2*n)
+		learned[c] = moved * moved / float64(2*n)
 	}
 	return learned
 }

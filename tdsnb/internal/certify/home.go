@@ -70,7 +70,7 @@ func (h *home) leverage(phi *mat.Dense) []float64 {
 // phi by more than chance. The statistic is δᵀ(C+μI)⁻¹δ/(1/n + 1/n′), with δ the
 // difference and C the covariance. It must be four standard deviations above its
 // mean, and, since it is far from normal on few rows, above 99% of subsamples.
-func shifted(phi, batch *mat.Dense, seed uint64) (bool, error) {
+func shifted(phi, batch *mat.Dense, clustering float64, seed uint64) (bool, error) {
 	means, rows := meanRow(batch), dense.Len(batch)
 	const subsamples, mostRows = 200, 128
 	n, m := phi.Dims()
@@ -82,7 +82,7 @@ func shifted(phi, batch *mat.Dense, seed uint64) (bool, error) {
 	statistic := func(difference []float64, variance float64) float64 {
 		return linalg.Dot(difference, whitener.Solve(difference)) / variance
 	}
-	observed := statistic(floats.SubTo(make([]float64, m), means, center), 1/float64(n)+1/float64(rows))
+	observed := statistic(floats.SubTo(make([]float64, m), means, center), clustering*(1/float64(n)+1/float64(rows)))
 	shrunk := whitener.Moments(covariance)
 	if observed <= mat.Trace(shrunk)+4*math.Sqrt2*mat.Norm(shrunk, 2) {
 		return false, nil

@@ -71,16 +71,18 @@ func (l *Lens) Judge(sample *Sample, summary *Summary, confidence float64) (*Cer
 	r, rows := l.ref, summary.Moments.Rows
 	phi := l.white(r.X)
 	batch := l.whitener.Moments(summary.Moments.Mean())
-	weights, against, mu, err := align(phi, batch, rows)
+	weights, against, mu, err := align(phi, batch, r.worth(rows), r.worth(len(r.Errors)))
 	if err != nil {
 		return nil, err
 	}
 	c := &Certificate{Rows: rows, Far: summary.Far, FarRows: summary.FarRows, Mu: mu, Weights: weights, Moments: batch}
 	c.Rho, _ = against.Ratio(batch)
-	c.Chance = chanceRatio(against, phi, weights, rows, sample.Seed)
+	c.Chance = chanceRatio(against, phi, weights, r.worth(rows), sample.Seed)
 	c.Sparseness = r.sparseness(sample, weights)
 
 	mean, bound := r.boundLoss(weights, rows, confidence)
+	missed := max(0, missedLoss(phi, batch, weights, squares(r.Errors), against))
+	mean, bound = mean+missed, bound+missed
 	c.Bound, c.Penalty = bound, summary.Penalty/float64(rows)
 	if r.Gaps != nil {
 		// Where the user's model parts from ours more than it did, it is charged the difference.
@@ -99,22 +101,24 @@ func (l *Lens) Judge(sample *Sample, summary *Summary, confidence float64) (*Cer
 	if err != nil {
 		return nil, err
 	}
-	c.Shifted, err = shifted(home.phi, home.lens.white(drawn.X), sample.Seed)
+	c.Shifted, err = shifted(home.phi, home.lens.white(drawn.X), r.Clustering, sample.Seed)
 	c.Shifted = c.Shifted || c.Scramble != nil
 	return c, err
 }
 
-// align weights the reference features towards the second moments of a batch of so
-// many rows, and factors their own second moments plus μ.
-func align(phi, batch *mat.Dense, rows int) (weights []float64, against moments.Whitener, mu float64, err error) {
-	means := floats.ScaleTo(make([]float64, dense.Width(batch)), 1/phi.At(0, 0), batch.RawRowView(0))
+// worth returns how many independent rows so many are worth, if they come in groups as the reference's do.
+func (r *Reference) worth(rows int) int { return int(math.Ceil(float64(rows) / r.Clustering)) }
+
+// align weights the reference features towards the second moments of a batch, and
+// factors their own second moments plus μ. The two sides are worth so many independent rows.
+func align(phi, batch *mat.Dense, rows, references int) (weights []float64, against moments.Whitener, mu float64, err error) {
 	// A small batch is followed less closely, since its means are mostly noise.
-	weights, second, err := balance(phi, means, max(1e-3, 2/float64(rows)))
+	weights, second, err := balance(phi, meansOf(batch), max(1e-3, 2/float64(rows)))
 	if err != nil {
 		return nil, against, 0, err
 	}
 	// μ hides what one row would add. Above 0.01 it would hide harmful small batches too.
-	mu = stats.Clamp(1/float64(min(rows, dense.Len(phi))), 1e-3, 1e-2)
+	mu = stats.Clamp(1/float64(min(rows, references)), 1e-3, 1e-2)
 	against, err = moments.NewWhitener(second, mu)
 	return weights, against, mu, err
 }

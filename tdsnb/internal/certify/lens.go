@@ -2,16 +2,12 @@ package certify
 
 import (
 	"errors"
-	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
-	"github.com/tds-learning/tds/tdsnb/internal/regress"
-	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
@@ -65,35 +61,6 @@ func (r *Reference) kernelLens(k kernel.Kernel, points *mat.Dense) (*Lens, error
 		return nil, errors.New("the test's kernel must be positive semidefinite, with finite values on these rows")
 	}
 	return &Lens{ref: r, features: withConstant{landmarks}, whitener: whitener}, nil
-}
-
-// momentsLens uses the model's monomials, and every flag. The monomials of each
-// degree share a total mean square of 1, so μ damps the many of high degree most.
-func (r *Reference) momentsLens() (*Lens, error) {
-	terms := slices.Clone(r.Model.Terms)
-	known := len(r.Model.Metric.Scales)
-	for flag := known; flag < dense.Width(r.X); flag++ {
-		terms = append(terms, []int{flag})
-	}
-	features, err := regress.Monomials(dense.Width(r.X), terms)
-	if err != nil {
-		return nil, err
-	}
-	ofDegree := map[int]float64{}
-	for _, term := range r.Model.Terms {
-		ofDegree[len(term)]++
-	}
-	phi := kernel.Features(features, r.X)
-	scales := mat.NewDense(features.Len(), features.Len(), nil)
-	for i := range features.Len() {
-		factors := features.Factors(i)
-		scale := 1 / math.Sqrt(max(1, ofDegree[len(factors)])) / max(stats.RMS(mat.Col(nil, i, phi)), 0.3)
-		if len(factors) == 1 && factors[0] >= known {
-			scale = r.Geometry.Plain[factors[0]]
-		}
-		scales.Set(i, i, scale)
-	}
-	return &Lens{ref: r, features: features, encoded: true, whitener: moments.Whitener{W: scales}}, nil
 }
 
 // view returns what the feature map reads of some rows, given their places.

@@ -51,8 +51,9 @@ func (e *Evidence) Check(encoder *encode.Encoder, users bool) error {
 	n, width := len(e.Errors), len(encoder.Coordinates)
 	if n == 0 || dense.Len(e.X) != n || dense.Width(e.X) != width || len(e.Doubts) != n ||
 		(e.Gaps != nil) != users || users && len(e.Gaps) != n ||
-		len(e.Geometry.Plain) != width || len(e.Geometry.Effects) != len(encoder.Columns) ||
-		!(e.Clustering >= 1 && e.Clustering <= float64(n) && e.Reach > 0 && stats.RMS(e.Errors) < 1e100) {
+		len(e.Geometry.Plain) != width || len(e.Geometry.Learned) != encoder.Known || len(e.Geometry.Effects) != len(encoder.Columns) ||
+		e.Clustering < 1 || e.Reach <= 0 || !stats.Within(1e70, e.Errors, e.Gaps, e.Geometry.Effects) ||
+		!stats.Within(1e9, []float64{e.Clustering, e.Reach}, e.X.RawMatrix().Data, e.Doubts, e.Geometry.Plain, e.Geometry.Learned) {
 		return errors.New("the held-out rows do not match the inputs")
 	}
 	return nil

@@ -73,6 +73,14 @@ const MostParts = len(salvageQuantiles)
 // A PartTest is [Reference.Test] on the rows of a batch that are [Reference.Within] a cut.
 type PartTest func(cut float64, seed uint64) (*Certificate, error)
 
+const (
+	// fewestSalvaged rows are needed to see that they look like the training rows.
+	// At 30, a wrong unit went unseen.
+	fewestSalvaged = 100
+	// mostSalvagedGrowth is about what chance gives rows that have not shifted.
+	mostSalvagedGrowth = 1.25
+)
+
 // Salvage looks for a part of a rejected batch that can be trusted. It returns a
 // cut on the leverage and the certificate of the rows within it, or a nil one.
 //
@@ -95,11 +103,11 @@ func (r *Reference) Salvage(test PartTest, sample *Sample, limit float64) (float
 	for _, quantile := range salvageQuantiles {
 		cut := stats.At(sorted, quantile)
 		kept := dense.Where(rows.Len(), func(i int) bool { return near[i] && leverages[i] <= cut })
-		if 2*len(kept) < rows.Len() {
+		if 2*len(kept) < rows.Len() || len(kept) < fewestSalvaged {
 			break
 		}
 		peers := dense.Take(h.phi, dense.Where(len(sorted), func(i int) bool { return h.leverages[i] <= cut }))
-		differs, err := shifted(peers, dense.Take(phi, kept), seed)
+		differs, err := shifted(peers, dense.Take(phi, kept), 1, seed)
 		if err != nil {
 			return 0, nil, err
 		}
@@ -110,7 +118,7 @@ func (r *Reference) Salvage(test PartTest, sample *Sample, limit float64) (float
 		if err != nil {
 			return 0, nil, err
 		}
-		if c.Ceiling <= limit && 2*c.Rows >= sample.Total {
+		if c.Ceiling <= limit && c.Growth() <= mostSalvagedGrowth && c.Scramble == nil && 2*c.Rows >= sample.Total {
 			return cut, c, nil
 		}
 	}

@@ -37,7 +37,7 @@ func (r *Reference) NewSketch(x *mat.Dense) (*Sketch, error) {
 func (s *Sketch) Ceiling(x *mat.Dense) (float64, error) {
 	r, rows := s.lens.ref, dense.Len(x)
 	batch := weightedMoments(s.lens.white(x), even(rows))
-	weights, against, _, err := align(s.phi, batch, rows)
+	weights, against, _, err := align(s.phi, batch, rows, dense.Len(s.phi))
 	if err != nil {
 		return 0, err
 	}

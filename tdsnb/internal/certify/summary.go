@@ -11,8 +11,11 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
 )
 
-// farFactor is how many times the reach a far row is from every training row.
-const farFactor = 1.5
+// Distances from the nearest training row, as multiples of the reach.
+const (
+	farFactor  = 1.5 // beyond which a row is far
+	lostFactor = 2   // from which it is charged in full
+)
 
 // A Summary is what a test needs of all the rows of a batch. Summaries made
 // through the same lens merge.
@@ -65,8 +68,8 @@ func (s *Summary) Merge(other *Summary) {
 // outskirts finds the far rows, and the squared error to charge to each row.
 //
 // The second moments hide a handful of rows, and one wild row can carry most of a
-// batch's error. So a far row is charged the worst error that a label within the
-// training range allows, and a row between the reach and there a part of that.
+// batch's error. So a row at twice the reach is charged the worst error that a label
+// within the training range allows, and a row between the reach and there a part of that.
 func (r *Reference) outskirts(rows Rows, placed *mat.Dense) (far []bool, penalties []float64) {
 	squared := r.neighbors.Closest(placed, r.Reach*r.Reach)
 	far, penalties = make([]bool, rows.Len()), make([]float64, rows.Len())
@@ -74,9 +77,10 @@ func (r *Reference) outskirts(rows Rows, placed *mat.Dense) (far []bool, penalti
 	if len(beyond) > 0 {
 		predictions := r.Predict(rows.Take(beyond))
 		for k, i := range beyond {
-			way := min(1, (math.Sqrt(squared[i])/r.Reach-1)/(farFactor-1))
+			distance := math.Sqrt(squared[i]) / r.Reach
+			way := min(1, (distance-1)/(lostFactor-1))
 			worst := max(predictions[k]-r.Model.Low, r.Model.High-predictions[k])
-			far[i], penalties[i] = way == 1, math.Pow(way*way*worst, 2)
+			far[i], penalties[i] = distance > farFactor, way*way*way*worst*worst
 		}
 	}
 	// The gap charges for a wild prediction; here it only loses its trust.

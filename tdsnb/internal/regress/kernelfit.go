@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/nearest"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
@@ -48,10 +49,8 @@ func Kernel(ctx context.Context, data Data, k kernel.Kernel) (*Fit, error) {
 		floats.AddScaled(average, 1/float64(len(folds)), parameters)
 	}
 
-	var landmarks []int
-	for _, set := range rand.New(rand.NewPCG(data.Seed, 1<<32)).Perm(len(data.Twins))[:min(len(data.Twins), mostLandmarks)] {
-		landmarks = append(landmarks, data.Twins[set][0])
-	}
+	fit.Metric, fit.Noise = family.metric(average), family.ridgeOf(average)
+	landmarks := chooseLandmarks(fit.Metric, data)
 	systemIn := func(metric *Metric) *system {
 		u := metric.Embed(data.X)
 		features := kernel.NewLandmarks(k, dense.Take(u, landmarks))
@@ -59,8 +58,7 @@ func Kernel(ctx context.Context, data Data, k kernel.Kernel) (*Fit, error) {
 		dense.AddDiagonal(gram, jitter*mat.Trace(gram)/float64(len(landmarks)))
 		return newSystem(features, gram, u, data.Y, fit.Mean)
 	}
-	fit.Metric, fit.Noise = family.metric(average), family.ridgeOf(average)
-	best, _, err := systemIn(fit.Metric).tune(fit.Noise, data.Groups)
+	best, err := systemIn(fit.Metric).tune(fit.Noise, data.Groups)
 	if err != nil {
 		return nil, err
 	}
@@ -76,9 +74,26 @@ func Kernel(ctx context.Context, data Data, k kernel.Kernel) (*Fit, error) {
 				return nil, errUnsolvable
 			}
 		}
-		fit.record(blind, fold)
+		fit.Rows, fit.Errors = append(fit.Rows, slices.Concat(fold...)...), append(fit.Errors, blind.heldOut(fold)...)
 	}
 	return fit, nil
+}
+
+// chooseLandmarks returns rows drawn at random, and then the rows farthest from those.
+// A long tail often carries the largest labels, and a draw would leave it bare.
+func chooseLandmarks(metric *Metric, data Data) []int {
+	const outlying = mostLandmarks / 8
+	rows := make([]int, len(data.Twins))
+	for i, set := range rand.New(rand.NewPCG(data.Seed, 1<<32)).Perm(len(rows)) {
+		rows[i] = data.Twins[set][0]
+	}
+	if len(rows) <= mostLandmarks {
+		return rows
+	}
+	drawn, rest := rows[:mostLandmarks-outlying], rows[mostLandmarks-outlying:]
+	index := nearest.New(metric.Embed(dense.Take(data.X, drawn)))
+	order := stats.Order(index.Closest(metric.Embed(dense.Take(data.X, rest)), 0))
+	return slices.Concat(drawn, dense.Pick(rest, order[len(order)-outlying:]))
 }
 
 // newFit returns a fit that knows the labels' mean and range.

@@ -8,8 +8,6 @@
 package regress
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
@@ -67,10 +65,4 @@ func (m *Model) Predict(x *mat.Dense) []float64 {
 		}
 	})
 	return predictions
-}
-
-// record keeps a solution's held-out errors on some groups.
-func (f *Fit) record(s *solution, groups [][]int) {
-	f.Rows = append(f.Rows, slices.Concat(groups...)...)
-	f.Errors = append(f.Errors, s.heldOut(groups)...)
 }

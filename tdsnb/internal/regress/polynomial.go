@@ -2,6 +2,7 @@ package regress
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -37,36 +38,46 @@ func Polynomial(ctx context.Context, data Data) (*Fit, error) {
 	fit.Metric, fit.Noise = family.metric(parameters), family.ridgeOf(parameters)
 	ranked := rankCoordinates(fit.Metric, data.X)
 
-	// A higher degree must earn its place, since it makes the test harder to pass.
-	const worthwhile, patience = 0.99, 2
-	var best *solution
-	least, bestDegree := math.Inf(1), 0
+	const patience = 2
+	held := firstGroups(data.Groups, MostHeldOut)
+	bestDegree := 0
 	for degree := 1; degree <= min(mostDegree, bestDegree+patience); degree++ {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		features, err := products(data, ranked, degree, min(mostProducts, len(data.Twins)/4))
-		if err != nil {
-			return nil, err
-		}
-		penalty := mat.NewDense(features.Len(), features.Len(), nil)
-		for i := range features.Len() {
-			penalty.Set(i, i, math.Pow(4, float64(len(features.Factors(i))-1)))
-		}
-		candidate, rmse, err := newSystem(features, penalty, data.X, data.Y, fit.Mean).tune(1, data.Groups)
-		if err != nil {
-			return nil, err
-		}
-		if rmse < worthwhile*least {
-			best, least, bestDegree, fit.Terms = candidate, rmse, degree, nil
-			for i := range features.Len() {
-				fit.Terms = append(fit.Terms, features.Factors(i))
+		// Few coordinates may matter, and then the products of the rest are only noise.
+		budget := min(mostProducts, len(data.Twins)/4)
+		for _, budget := range []int{budget / 8, budget}[:min(degree, 2)] {
+			features, err := products(data, ranked, degree, budget)
+			if err = errors.Join(err, ctx.Err()); err != nil {
+				return nil, err
+			}
+			penalty := mat.NewDense(features.Len(), features.Len(), nil)
+			terms := make([][]int, features.Len())
+			for i := range terms {
+				terms[i] = features.Factors(i)
+				penalty.Set(i, i, math.Pow(4, float64(len(terms[i])-1)))
+			}
+			candidate, err := newSystem(features, penalty, data.X, data.Y, fit.Mean).tune(1, data.Groups)
+			if err != nil {
+				return nil, err
+			}
+			if errs := candidate.heldOut(held); degree == 1 || clearlySmaller(errs, fit.Errors) {
+				fit.features, fit.Weights, fit.Terms, fit.Errors, bestDegree = features, candidate.weights, terms, errs, degree
 			}
 		}
 	}
-	fit.features, fit.Weights = best.features, best.weights
-	fit.record(best, firstGroups(data.Groups, MostHeldOut))
+	fit.Rows = slices.Concat(held...)
 	return fit, nil
+}
+
+// clearlySmaller reports whether one fit's squared errors are below another's, on the
+// same rows, by two standard errors. A polynomial that wins by luck on a few extreme
+// rows would have too low a baseline.
+func clearlySmaller(errs, others []float64) bool {
+	gains := make([]float64, len(errs))
+	for i, e := range errs {
+		gains[i] = others[i]*others[i] - e*e
+	}
+	mean, spread := stat.MeanStdDev(gains, nil)
+	return mean > 2*stat.StdErr(spread, float64(len(gains)))
 }
 
 // rankCoordinates orders the coordinates from the most weight in a metric to the least.

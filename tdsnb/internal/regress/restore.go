@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
@@ -22,7 +23,7 @@ func (m *Model) Restore(inputs int, k kernel.Kernel) (err error) {
 	case dense.Width(m.Landmarks) == inputs:
 		m.features = kernel.NewLandmarks(k, m.Landmarks)
 	}
-	if m.features == nil || m.features.Len() != len(m.Weights) {
+	if m.features == nil || m.features.Len() != len(m.Weights) || !stats.Within(1e100, m.Weights, []float64{m.Mean, m.Noise, m.Low, m.High}) {
 		return errMisfit
 	}
 	return nil
@@ -30,10 +31,10 @@ func (m *Model) Restore(inputs int, k kernel.Kernel) (err error) {
 
 func (m *Metric) fits(inputs int) bool {
 	for _, w := range m.Warps {
-		if len(w.Knots) == 1 || len(w.Knots) != len(w.Heights) {
+		if len(w.Knots) == 1 || len(w.Knots) != len(w.Heights) || !stats.Within(1e9, w.Knots, w.Heights) {
 			return false
 		}
 	}
-	return len(m.Warps) == inputs && len(m.Scales) == inputs &&
-		(m.Mix == nil || dense.Len(m.Mix) == inputs && dense.Width(m.Mix) == inputs)
+	return len(m.Warps) == inputs && len(m.Scales) == inputs && stats.Within(1e9, m.Scales) &&
+		(m.Mix == nil || dense.Len(m.Mix) == inputs && dense.Width(m.Mix) == inputs && stats.Within(1e9, m.Mix.RawMatrix().Data))
 }

@@ -143,8 +143,8 @@ func leaveOut(e []float64, f *mat.Dense) {
 var errUnsolvable = errors.New("no fit could be solved: the kernel must be positive semidefinite, with finite values on these rows")
 
 // tune walks from a first guess to the ridge with the least held-out error on
-// some of the groups, and returns its solution and that error.
-func (s *system) tune(guess float64, groups [][]int) (*solution, float64, error) {
+// some of the groups, and returns its solution.
+func (s *system) tune(guess float64, groups [][]int) (*solution, error) {
 	const step, mostSteps, worthwhile, tuningRows = 4, 12, 0.998, 1536
 	groups = firstGroups(groups, tuningRows)
 	var best *solution
@@ -167,12 +167,12 @@ func (s *system) tune(guess float64, groups [][]int) (*solution, float64, error)
 		steps++
 	}
 	if best == nil {
-		return nil, 0, errUnsolvable
+		return nil, errUnsolvable
 	}
 	for ridge := guess / step; best.ridge <= guess && steps < mostSteps && improves(ridge); ridge /= step {
 		steps++
 	}
-	return best, least, nil
+	return best, nil
 }
 
 // firstGroups returns the fewest leading groups, and at least three, that hold so many rows.

@@ -26,27 +26,27 @@ const (
 type likeness struct {
 	share float64 // their distance, at most, as a share of what chance gives
 	gap   float64 // how many times farther their next neighbour is
-	rows  float64 // the share of rows that must have twins
+	rows  float64 // the share of rows that must have twins, beyond the share that chance gives
 }
 
-var likenesses = []likeness{{share: 0.6, gap: 2, rows: 0.6}, {share: 0.15, gap: 5, rows: 0.05}}
+var likenesses = []likeness{{share: 1.6, gap: 1.7, rows: 0.5}, {share: 0.15, gap: 5, rows: 0.05}}
 
 // Twins parts the rows into sets of duplicates and near-duplicates. If one of them
 // is held out while the others stay, its error says nothing about a new row.
 //
-// Twins are much nearer to each other than rows come by chance, which shuffling
-// each column shows, and stand apart from all other rows. So the repeats in a table
-// of a few categories are not twins: chance gives those, and new rows repeat them too.
+// Twins are near each other and stand apart from all other rows, far more often than
+// they do once each column is shuffled. So the repeats in a table of a few
+// categories are not twins: chance gives those, and new rows repeat them too.
 func Twins(x *mat.Dense, labels []float64, owners []int, seed uint64) [][]int {
 	n := len(labels)
 	rng := rand.New(rand.NewPCG(seed, 2<<32))
-	probes := rng.Perm(n)[:min(n, probeRows)]
-	chance := chanceSpacing(x, owners, probes, rng)
-	if chance <= sameRow {
+	byChance := newCloud(shuffleColumns(x, owners, rng))
+	spacing := byChance.spacing()
+	if spacing <= sameRow {
 		// Inputs repeat by chance. Inputs and label together still may not.
 		var both mat.Dense
 		both.Augment(x, mat.NewDense(n, 1, standardScores(labels)))
-		if chanceSpacing(&both, append(slices.Clone(owners), -1), probes, rng) <= sameRow {
+		if newCloud(shuffleColumns(&both, append(slices.Clone(owners), -1), rng)).spacing() <= sameRow {
 			return Singles(n)
 		}
 		return copies(&both).sets()
@@ -54,17 +54,14 @@ func Twins(x *mat.Dense, labels []float64, owners []int, seed uint64) [][]int {
 
 	union := copies(x)
 	distinct := dense.Where(n, func(row int) bool { return union[row] == row })
-	points := dense.Take(x, distinct)
-	index := nearest.New(points)
+	actual := newCloud(dense.Take(x, distinct))
 	for _, alike := range likenesses {
 		// Comparing all pairs is quadratic, so a few rows are tried first.
-		radius := alike.share * alike.share * chance
-		probed := nearTwins(index, dense.Take(points, stride(len(distinct), probeRows)), radius, alike.gap)
-		found := dense.Where(len(probed), func(i int) bool { return len(probed[i]) > 1 })
-		if float64(len(found)) < alike.rows*float64(len(probed)) {
+		radius := alike.share * alike.share * spacing
+		if found := actual.twinned(radius, alike.gap); found < alike.rows || found-byChance.twinned(radius, alike.gap) < alike.rows {
 			continue
 		}
-		for i, twins := range nearTwins(index, points, radius, alike.gap) {
+		for i, twins := range nearTwins(actual.index, actual.points, radius, alike.gap) {
 			for _, j := range twins {
 				union.join(distinct[i], distinct[j])
 			}
@@ -74,9 +71,8 @@ func Twins(x *mat.Dense, labels []float64, owners []int, seed uint64) [][]int {
 	return union.sets()
 }
 
-// chanceSpacing returns the median squared distance to a row's nearest neighbour
-// once the table's columns are shuffled, each on its own.
-func chanceSpacing(x *mat.Dense, owners, probes []int, rng *rand.Rand) float64 {
+// shuffleColumns returns x with each of the table's columns shuffled on its own.
+func shuffleColumns(x *mat.Dense, owners []int, rng *rand.Rand) *mat.Dense {
 	shuffled := mat.NewDense(dense.Len(x), dense.Width(x), nil)
 	orders := map[int][]int{}
 	for j, owner := range owners {
@@ -87,8 +83,29 @@ func chanceSpacing(x *mat.Dense, owners, probes []int, rng *rand.Rand) float64 {
 			shuffled.RawRowView(i)[j] = x.RawRowView(from)[j]
 		}
 	}
-	spacing := nearest.New(shuffled).ClosestOutside(dense.Take(shuffled, probes), func(i int) []int { return probes[i : i+1] })
-	return stats.Quantile(spacing, 0.5)
+	return shuffled
+}
+
+// A cloud is some points, with a few to probe it by.
+type cloud struct {
+	points *mat.Dense
+	index  nearest.Index
+	probes []int
+}
+
+func newCloud(points *mat.Dense) cloud {
+	return cloud{points, nearest.New(points), stride(dense.Len(points), probeRows)}
+}
+
+// spacing returns the median squared distance from a point to its nearest neighbour.
+func (c cloud) spacing() float64 {
+	return stats.Quantile(c.index.ClosestOutside(dense.Take(c.points, c.probes), func(i int) []int { return c.probes[i : i+1] }), 0.5)
+}
+
+// twinned returns the share of the points that have twins.
+func (c cloud) twinned(radius, gap float64) float64 {
+	twins := nearTwins(c.index, dense.Take(c.points, c.probes), radius, gap)
+	return float64(len(dense.Where(len(twins), func(i int) bool { return len(twins[i]) > 1 }))) / float64(len(twins))
 }
 
 // nearTwins lists, for each row, the points within the squared radius that a gap

@@ -18,8 +18,11 @@ func Sorted(values []float64) []float64 {
 	return sorted
 }
 
-// At returns the p-quantile of a sorted list, which must not be empty.
+// At returns the p-quantile of a sorted list, or NaN if it is empty.
 func At(sorted []float64, p float64) float64 {
+	if len(sorted) == 0 {
+		return math.NaN()
+	}
 	return sorted[max(0, int(math.Ceil(p*float64(len(sorted))))-1)]
 }
 
@@ -76,6 +79,16 @@ func Drift(values []float64) float64 {
 		return 0
 	}
 	return between / total
+}
+
+// Within reports whether no value is NaN or larger in size than a limit.
+func Within(limit float64, lists ...[]float64) bool {
+	for _, values := range lists {
+		if slices.ContainsFunc(values, func(v float64) bool { return !(math.Abs(v) <= limit) }) {
+			return false
+		}
+	}
+	return true
 }
 
 // Finite reports whether v is neither infinite nor NaN.
