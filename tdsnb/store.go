@@ -146,6 +146,11 @@ func readModel(r io.Reader) (*Model, error) {
 	if !bytes.HasPrefix(file.Bytes(), []byte(modelMagic)) {
 		return nil, errors.New("not a tdsnb model: make one with Model.Save or `tdsnb learn`")
 	}
+	if header := file.Bytes(); len(header) == headerSize {
+		if version := binary.BigEndian.Uint32(header[len(modelMagic):]); version > modelVersion {
+			return nil, fmt.Errorf("the model has format version %d, and this tdsnb reads up to %d: upgrade tdsnb", version, modelVersion)
+		}
+	}
 	if _, err := file.ReadFrom(io.LimitReader(r, largestModel)); err != nil {
 		return nil, err
 	}
@@ -153,9 +158,6 @@ func readModel(r io.Reader) (*Model, error) {
 	end := len(data) - sha256.Size
 	if end < headerSize || sha256.Sum256(data[:end]) != [sha256.Size]byte(data[end:]) {
 		return nil, errors.New("the model is cut short or damaged, since its checksum does not match: copy or learn it again")
-	}
-	if version := binary.BigEndian.Uint32(data[len(modelMagic):]); version > modelVersion {
-		return nil, fmt.Errorf("the model has format version %d, and this tdsnb reads up to %d: upgrade tdsnb", version, modelVersion)
 	}
 	var stored storedModel
 	err := decodeCBOR(data[headerSize:end], &stored)

@@ -2,7 +2,10 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"unicode/utf8"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/tds-learning/tds/tdsnb"
 	"github.com/tds-learning/tds/tdsnb/table"
@@ -23,7 +26,7 @@ type learnFlags struct {
 }
 
 func (f *learnFlags) learn(s *session, files *fileFlags, seed uint64) (*tdsnb.Model, error) {
-	reading, err := files.options()
+	reading, err := files.with(&files.Train)
 	if err != nil {
 		return nil, err
 	}
@@ -70,8 +73,39 @@ func (f *testFlags) options(s *session, seed uint64) []tdsnb.TestOption {
 	return options
 }
 
-// fileFlags settle what a file leaves open. They apply to every file that is read.
+// fileFlags settle what the files leave open, for both or for one.
 type fileFlags struct {
+	Both  formFlags `embed:""`
+	Train formFlags `embed:"" prefix:"train-"`
+	New   formFlags `embed:"" prefix:"new-"`
+}
+
+// filesGroup heads those flags in the help, where the prefixed ones are not listed.
+var filesGroup = kong.Group{
+	Key: "Reading files", Title: "Reading files",
+	Description: "Each applies to both files. With a prefix, as in --train-sheet or --new-encoding, it applies to one.",
+}
+
+func hidePrefixed(node kong.Visitable, next kong.Next) error {
+	if flag, ok := node.(*kong.Flag); ok && (strings.HasPrefix(flag.Name, "train-") || strings.HasPrefix(flag.Name, "new-")) {
+		flag.Hidden = true
+	}
+	return next(nil)
+}
+
+// options returns those for reading the new rows.
+func (f *fileFlags) options() ([]table.Option, error) { return f.with(&f.New) }
+
+func (f *fileFlags) with(own *formFlags) ([]table.Option, error) {
+	shared, err := f.Both.options()
+	if err != nil {
+		return nil, err
+	}
+	overrides, err := own.options()
+	return append(shared, overrides...), err
+}
+
+type formFlags struct {
 	Separator  string   `placeholder:"CHAR" help:"The character between cells, or \"tab\"."`
 	Decimal    string   `placeholder:".|," help:"The decimal mark."`
 	Dates      string   `placeholder:"dmy|mdy|ymd" help:"The order in dates such as 01/02/03."`
@@ -81,7 +115,7 @@ type fileFlags struct {
 	Missing    []string `placeholder:"TEXT" help:"More spellings of a blank, such as -999."`
 }
 
-func (f *fileFlags) options() ([]table.Option, error) {
+func (f *formFlags) options() ([]table.Option, error) {
 	var options []table.Option
 	for _, flag := range []struct {
 		name, value string

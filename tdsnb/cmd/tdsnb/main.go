@@ -56,7 +56,8 @@ func run(s *session, args []string) int {
 	helped := false
 	parser := kong.Must(&commands{}, kong.Name("tdsnb"), kong.Writers(s.stdout, s.stderr),
 		kong.Description("Can I trust the model on these rows? A ceiling on its error, without labels."),
-		kong.Vars{"version": "tdsnb " + version()}, kong.Exit(func(int) { helped = true }), kong.WithHyphenPrefixedParameters(true))
+		kong.Vars{"version": "tdsnb " + version()}, kong.Exit(func(int) { helped = true }), kong.WithHyphenPrefixedParameters(true),
+		kong.ExplicitGroups([]kong.Group{filesGroup}), kong.PostBuild(func(k *kong.Kong) error { return kong.Visit(k.Model, hidePrefixed) }))
 	command, err := parser.Parse(args)
 	switch {
 	case helped:
