@@ -2,24 +2,13 @@ package relay
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/tds-learning/tds/tdsnb/internal/certify"
-	"github.com/tds-learning/tds/tdsnb/internal/words"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
-
-// MostKeys bounds the memory of a pass, which is about 1 MB a key.
-const MostKeys = 1000
-
-// CheckKeys refuses a key column that has been found to have too many values.
-func CheckKeys(column string, keys int) error {
-	if keys > MostKeys {
-		return fmt.Errorf("column %q has more than %s: choose a coarser key", column, words.Count(MostKeys, "value"))
-	}
-	return nil
-}
 
 // A Pass says what to find out about which rows.
 type Pass struct {
@@ -33,125 +22,124 @@ type Pass struct {
 // Read makes a pass over one file, and returns a tally for each key that it has
 // rows of. Keys are as from [table.Fold]. Notes start with the source's name.
 func (t *Test) Read(ctx context.Context, source table.Source, pass Pass) (map[string]*Tally, error) {
-	r := &reading{test: t, Pass: pass, tallies: map[string]*Tally{}, lenses: map[string]*certify.Lens{}}
-	var notes []string
-	err := t.Scan(ctx, source, func(chunk *table.Table, rows certify.Rows) error {
-		notes = chunk.Notes()
-		return r.addChunk(chunk, rows)
-	})
-	if err != nil {
+	r := &reading{Pass: pass, test: t, byKey: map[string]*counter{}}
+	if err := t.Scan(ctx, source, r.addChunk); err != nil {
 		return nil, err
 	}
-	if pass.Requests == nil {
-		for _, note := range notes {
-			for _, tally := range r.tallies {
-				tally.addNotes([]string{source.Name() + ": " + note})
-			}
-		}
+	var notes []string
+	for _, note := range r.notes {
+		notes = append(notes, source.Name()+": "+note)
 	}
-	return r.tallies, nil
+	tallies := map[string]*Tally{}
+	for key, c := range r.byKey {
+		if err := c.flush(); err != nil {
+			return nil, err
+		}
+		c.tally.addNotes(notes)
+		tallies[key] = c.tally
+	}
+	return tallies, nil
 }
 
 type reading struct {
 	Pass
-	test    *Test
-	tallies map[string]*Tally
-	lenses  map[string]*certify.Lens
-}
-
-// A group is the rows of a chunk that share a key.
-type group struct {
-	spelling string
-	rows     []int
-}
-
-// groups returns the rows of each key, and the key of each row.
-func groups(chunk *table.Table, name string) (map[string]*group, []string, error) {
-	text := func(int) string { return "" }
-	if name != "" {
-		column, err := chunk.Column(name)
-		if err != nil {
-			return nil, nil, err
-		}
-		text = column.Text // as written, since files may differ on the column's kind
-	}
-	byKey, keys, folded := map[string]*group{}, make([]string, chunk.Len()), map[string]string{}
-	for row := range keys {
-		spelling := strings.TrimSpace(text(row))
-		key, seen := folded[spelling]
-		if !seen {
-			spelling = strings.Clone(spelling) // let go of the chunk
-			key = table.Fold(spelling)
-			folded[spelling] = key
-			if byKey[key] == nil {
-				byKey[key] = &group{spelling: spelling}
-			}
-			byKey[key].spelling = min(byKey[key].spelling, spelling)
-		}
-		keys[row], byKey[key].rows = key, append(byKey[key].rows, row)
-	}
-	return byKey, keys, nil
+	test  *Test
+	byKey map[string]*counter
+	notes []string
 }
 
 func (r *reading) addChunk(chunk *table.Table, rows certify.Rows) error {
-	byKey, keys, err := groups(chunk, r.Column)
+	spell, err := spellings(chunk, r.Column)
 	if err != nil {
 		return err
 	}
-	first := r.Requests == nil
-	for key, g := range byKey {
-		request, wanted := r.Requests[key]
-		if first {
-			request.Seed = r.test.Settings.Seed
-		} else if !wanted {
-			continue
+	counters, bySpelling := make([]*counter, rows.Len()), map[string]*counter{}
+	for row := range counters {
+		spelling := spell(row)
+		c, seen := bySpelling[spelling]
+		if !seen {
+			if c, err = r.counterOf(strings.Clone(spelling)); err != nil { // the copy lets go of the chunk
+				return err
+			}
+			bySpelling[spelling] = c
 		}
-		if r.tallies[key] == nil {
-			if err := r.start(key, g.spelling, request); err != nil {
+		if counters[row] = c; c != nil {
+			if err := c.add(rows, row); err != nil {
 				return err
 			}
 		}
-		own := rows
-		if len(byKey) > 1 {
-			own = rows.Take(g.rows)
-		}
-		r.tallies[key].Spelling = min(r.tallies[key].Spelling, g.spelling)
-		if err := r.add(key, request.Cut, own); err != nil {
-			return err
-		}
 	}
-	if !first {
+	if r.Requests != nil {
 		return nil
 	}
-	return r.test.EachError(chunk, rows, func(row int, residual float64) { r.tallies[keys[row]].Labelled.Add(residual) })
+	r.notes = chunk.Notes()
+	return r.test.EachError(chunk, rows, func(row int, residual float64) { counters[row].tally.Labelled.Add(residual) })
 }
 
-func (r *reading) start(key, spelling string, request Request) error {
-	tally := &Tally{Spelling: spelling}
+// counterOf returns nil for a key that has no part in this pass.
+func (r *reading) counterOf(spelling string) (c *counter, err error) {
+	key := table.Fold(spelling)
+	if c = r.byKey[key]; c != nil {
+		c.tally.Spelling = min(c.tally.Spelling, spelling)
+		return c, nil
+	}
+	request, wanted := r.Requests[key]
+	if r.Requests == nil {
+		request.Seed = r.test.Settings.Seed
+	} else if !wanted {
+		return nil, nil
+	}
+	c = &counter{reference: r.test.Reference, cut: request.Cut, tally: &Tally{Spelling: spelling}}
 	if request.Landmarks == nil {
-		tally.Sample = &certify.Sample{Seed: request.Seed}
+		c.tally.Sample = &certify.Sample{Seed: request.Seed}
 	} else {
-		lens, err := r.test.Reference.NewLens(request.Landmarks, r.test.Settings.Kernel)
-		if err != nil {
-			return err
+		if c.lens, err = c.reference.NewLens(request.Landmarks, r.test.Settings.Kernel); err != nil {
+			return nil, err
 		}
-		r.lenses[key], tally.Summary = lens, lens.NewSummary()
+		c.tally.Summary = c.lens.NewSummary()
 	}
-	r.tallies[key] = tally
-	return CheckKeys(r.Column, len(r.tallies))
+	r.byKey[key] = c
+	return c, CheckKeys(r.Column, len(r.byKey))
 }
 
-func (r *reading) add(key string, cut *float64, rows certify.Rows) error {
-	tally, batch := r.tallies[key], rows.Batch()
-	tally.Rows += rows.Len()
-	if cut != nil {
-		batch = r.test.Reference.Within(batch, *cut)
+// A counter adds the rows of one key to its tally. It lets them pile up first, since
+// a chunk may have few of them, and each addition has a fixed cost.
+type counter struct {
+	reference *certify.Reference
+	cut       *float64
+	lens      *certify.Lens // nil for a sample
+	tally     *Tally
+
+	waiting  int
+	x, given []float64
+}
+
+func (c *counter) add(rows certify.Rows, row int) error {
+	const mostValues = 1 << 16 // as much memory as a summary
+	c.waiting, c.x = c.waiting+1, append(c.x, rows.X.RawRowView(row)...)
+	if rows.Given != nil {
+		c.given = append(c.given, rows.Given[row])
 	}
+	if len(c.x) < mostValues {
+		return nil
+	}
+	return c.flush()
+}
+
+func (c *counter) flush() error {
+	if c.waiting == 0 {
+		return nil
+	}
+	batch := certify.Rows{X: mat.NewDense(c.waiting, len(c.x)/c.waiting, c.x), Given: c.given}.Batch()
+	if c.cut != nil {
+		batch = c.reference.Within(batch, *c.cut)
+	}
+	c.tally.Rows, c.waiting, c.x, c.given = c.tally.Rows+c.waiting, 0, c.x[:0], c.given[:0]
 	return batch(func(rows certify.Rows) error {
-		if tally.Sample != nil {
-			tally.Sample.Add(rows)
+		if c.lens == nil {
+			c.tally.Sample.Add(rows)
 		} else {
-			r.lenses[key].Add(tally.Summary, rows)
+			c.lens.Add(c.tally.Summary, rows)
 		}
 		return nil
 	})

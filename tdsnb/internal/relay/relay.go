@@ -99,6 +99,7 @@ func (t *Test) Advance(s *State, answer *Tally) (fmt.Stringer, error) {
 	if err != nil {
 		return nil, err
 	}
+	certificate.Moments = nil // large, and only Explain reads them
 	s.Sample, s.Done = nil, append(s.Done, Judged{s.Request.Cut, certificate})
 	verdict, err := t.Decide(s.First, s.Done[0].Certificate, s.recall)
 	if errors.Is(err, errPending) {

@@ -11,6 +11,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
@@ -64,5 +65,15 @@ func (j *job) run(ctx context.Context, files []string) error {
 		return err
 	}
 	textio.Write(s, j.output, beam.ParDo(s, toJSON, results))
-	return beamx.Run(ctx, pipeline)
+	return cause(beamx.Run(ctx, pipeline))
+}
+
+// cause drops the plan of the failed stage, which Beam puts before a step's own error, and logs too.
+func cause(err error) error {
+	if err != nil {
+		if _, own, found := strings.Cut(err.Error(), "] failed:\n"); found {
+			return errors.New(own)
+		}
+	}
+	return err
 }

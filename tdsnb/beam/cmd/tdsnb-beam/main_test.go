@@ -60,4 +60,9 @@ func TestWritesAVerdictForEachKey(t *testing.T) {
 	if len(statuses) != 2 || statuses["0"] != tdsnb.Accepted || statuses["1"] != tdsnb.Rejected {
 		t.Errorf("got:\n%s", output)
 	}
+
+	check(os.WriteFile("bad.txt", []byte("x~shop\n1~a\noops~a\n"), 0o600))
+	if err := j.run(t.Context(), []string{"bad.txt"}); err == nil || !strings.HasPrefix(err.Error(), `bad.txt, line 3, column "x"`) {
+		t.Errorf("want the bad cell's place first, got: %v", err)
+	}
 }
