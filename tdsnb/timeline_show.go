@@ -76,6 +76,9 @@ func (t *Timeline) caveats() []string {
 // cells lists the windows, under a row of headings.
 func (t *Timeline) cells() [][]string {
 	rows := [][]string{{t.divider.noun(), "rows", "status", "estimate", "ceiling", "trusted"}}
+	if t.By == "value" {
+		rows[0][0] = t.Column
+	}
 	labelled := slices.ContainsFunc(t.Windows, func(w *Window) bool { return w.Observed != nil })
 	if labelled {
 		rows[0] = append(rows[0], "observed")
