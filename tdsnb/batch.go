@@ -3,6 +3,7 @@ package tdsnb
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/tds-learning/tds/tdsnb/internal/certify"
@@ -31,7 +32,7 @@ func (m *Model) encode(chunk *table.Table) (rows certify.Rows, err error) {
 
 // scan makes one pass over a batch.
 func (m *Model) scan(ctx context.Context, batch table.Source, visit func(chunk *table.Table, rows certify.Rows) error) error {
-	return batch.Scan(ctx, m.fields(), func(chunk *table.Table) error {
+	err := batch.Scan(ctx, m.fields(), func(chunk *table.Table) error {
 		if chunk.Len() == 0 {
 			return nil
 		}
@@ -41,15 +42,22 @@ func (m *Model) scan(ctx context.Context, batch table.Source, visit func(chunk *
 		}
 		return visit(chunk, rows)
 	})
+	if missing, ok := errors.AsType[*table.MissingColumnError](err); ok && missing.Nearest == "" {
+		return fmt.Errorf("%w. If new rows never have it, learn without it: WithIgnored, or --ignore", err)
+	}
+	return err
 }
 
 // eachError visits the error on each row of a chunk that has a label.
-func (m *Model) eachError(chunk *table.Table, rows certify.Rows, visit func(row int, residual float64)) error {
+func (m *Model) eachError(s *testSettings, chunk *table.Table, rows certify.Rows, visit func(row int, residual float64)) error {
+	if s.NoLabels {
+		return nil
+	}
 	labels, err := numbersIn(chunk, m.target)
 	if _, missing := errors.AsType[*table.MissingColumnError](err); missing {
 		return nil
 	} else if err != nil {
-		return err
+		return fmt.Errorf("%w (WithoutLabels, or --no-labels, passes over the new rows' labels)", err)
 	}
 	if known := dense.Where(len(labels), func(i int) bool { return !math.IsNaN(labels[i]) }); len(known) > 0 {
 		for k, prediction := range m.ref.Predict(rows.Take(known)) {
@@ -67,7 +75,7 @@ func errChanged(batch table.Source) error {
 type passes struct {
 	model    *Model
 	source   table.Source
-	ctx      context.Context
+	settings *testSettings
 	report   reporter
 	total    int // rows, once the first pass has counted them
 	labelled certify.Labelled
@@ -84,24 +92,24 @@ func (p *passes) batch(visit func(certify.Rows) error) error {
 	counted := func(stage string, rows certify.Rows) error {
 		p.report.step(stage, done, p.total)
 		done += rows.Len()
-		return errors.Join(p.ctx.Err(), visit(rows))
+		return errors.Join(p.settings.ctx.Err(), visit(rows))
 	}
 	switch {
 	case !p.started:
 		p.started = true
 		defer func() { p.total = done }()
-		return p.model.scan(p.ctx, p.source, func(chunk *table.Table, rows certify.Rows) error {
+		return p.model.scan(p.settings.ctx, p.source, func(chunk *table.Table, rows certify.Rows) error {
 			if p.kept = append(p.kept, rows); (done+rows.Len())*dense.Width(rows.X) > mostKept {
 				p.kept = nil
 			}
 			p.notes = chunk.Notes()
-			if err := p.model.eachError(chunk, rows, func(_ int, residual float64) { p.labelled.Add(residual) }); err != nil {
+			if err := p.model.eachError(p.settings, chunk, rows, func(_ int, residual float64) { p.labelled.Add(residual) }); err != nil {
 				return err
 			}
 			return counted("reading", rows)
 		})
 	case p.kept == nil:
-		err := p.model.scan(p.ctx, p.source, func(_ *table.Table, rows certify.Rows) error { return counted("testing", rows) })
+		err := p.model.scan(p.settings.ctx, p.source, func(_ *table.Table, rows certify.Rows) error { return counted("testing", rows) })
 		if err == nil && done != p.total {
 			return errChanged(p.source)
 		}

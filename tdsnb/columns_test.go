@@ -24,6 +24,16 @@ func TestOrderCaseAndExtraColumnsChangeNothing(t *testing.T) {
 	}
 }
 
+func TestTheOrderOfTheTrainingColumnsChangesNothing(t *testing.T) {
+	rows := plain.draw(200, 1)
+	names := rows.Names()
+	slices.Reverse(names)
+	model := must(tdsnb.Learn(must(rows.Select(names...)), "y"))
+	if model.Baseline != must(tdsnb.Learn(rows, "y")).Baseline || model.Columns[0].Column != "x6" {
+		t.Error(model)
+	}
+}
+
 func TestAChangeInAConstantColumnIsSeen(t *testing.T) {
 	dress := func(rows *table.Table, number float64, text string) *table.Table {
 		rows = withNumbers(rows, "rate", func(int, float64) float64 { return number })

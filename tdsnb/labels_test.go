@@ -54,6 +54,13 @@ func TestOnlyRandomLabelsLowerACeiling(t *testing.T) {
 	}
 }
 
+func TestPlaceholderLabelsCanBePassedOver(t *testing.T) {
+	rows := withTexts(plain.draw(500, 2), "y", func(int) string { return "to come" })
+	_, err := tdsnb.Test(plainModel(), rows)
+	wantWords(t, err, "to come", "--no-labels")
+	wantStatus(t, must(tdsnb.Test(plainModel(), rows, tdsnb.WithoutLabels())), tdsnb.Accepted)
+}
+
 // roughGuess is a user's model, which knows only part of the signal and is not clipped.
 func roughGuess(rows *table.Table) ([]float64, error) {
 	b, c := numbers(rows, "x2"), numbers(rows, "x3")

@@ -105,6 +105,8 @@ func (l *learner) encode() (err error) {
 		uses = append(uses, fmt.Sprintf("%q is %s", d.Column, d.Use))
 	}
 	l.model.Columns, l.model.encoder = append(l.model.Columns, l.decisions...), l.plan.Encoder
+	names := l.rows.Names()
+	slices.SortFunc(l.model.Columns, func(a, b Decision) int { return slices.Index(names, a.Column) - slices.Index(names, b.Column) })
 	known := l.plan.Known
 	if known == 0 {
 		return fmt.Errorf("%sno column can be learned from (%s); WithKept, or --keep, uses one that looks like an ID",

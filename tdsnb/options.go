@@ -54,6 +54,7 @@ type (
 		Tolerance, MaxRMSE *float64
 		Confidence         float64
 		RandomLabels       bool
+		NoLabels           bool
 	}
 
 	learnOption  func(*learnSettings)
@@ -165,6 +166,11 @@ func WithRandomLabels() TestOption {
 	return testOption(func(s *testSettings) { s.RandomLabels = true })
 }
 
+// WithoutLabels passes over the batch's target column, as when it holds placeholders.
+func WithoutLabels() TestOption {
+	return testOption(func(s *testSettings) { s.NoLabels = true })
+}
+
 func newLearnSettings(options []LearnOption) (*learnSettings, error) {
 	s := &learnSettings{sharedSettings: sharedSettings{ctx: context.Background()}, Method: Kernel}
 	for _, option := range options {
@@ -190,6 +196,8 @@ func newTestSettings(options []TestOption) (*testSettings, error) {
 	switch {
 	case s.Tolerance != nil && s.MaxRMSE != nil:
 		return nil, errors.New("give a tolerance or a greatest RMSE, not both")
+	case s.RandomLabels && s.NoLabels:
+		return nil, errors.New("the labels cannot be both a random sample and passed over")
 	case s.Tolerance != nil && !within(*s.Tolerance, 1, largestLabel):
 		return nil, fmt.Errorf("the tolerance is a multiple of the baseline, at least 1 (1.2 allows 20%% more error), not %g", *s.Tolerance)
 	case s.MaxRMSE != nil && !within(*s.MaxRMSE, math.SmallestNonzeroFloat64, math.MaxFloat64):

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tds-learning/tds/tdsnb/internal/certify"
 	"github.com/tds-learning/tds/tdsnb/internal/relay"
+	"github.com/tds-learning/tds/tdsnb/table"
 )
 
 // Package beam reaches the steps of a test through these.
@@ -52,7 +53,10 @@ func unpackTest(data []byte) (*relay.Test, error) {
 	s := packed.Settings
 	s.kernel, s.ctx = packed.Kernel.kernel(), background
 	return &relay.Test{
-		Reference: model.ref, Settings: s.certify(), Scan: model.scan, EachError: model.eachError,
+		Reference: model.ref, Settings: s.certify(), Scan: model.scan,
+		EachError: func(chunk *table.Table, rows certify.Rows, visit func(int, float64)) error {
+			return model.eachError(s, chunk, rows, visit)
+		},
 		Decide: func(first *relay.Tally, whole *certify.Certificate, parts certify.PartTest) (fmt.Stringer, error) {
 			v := newVerdict(model, nil, s, findings{Certificate: whole, Sample: first.Sample}, first.Labelled)
 			v.Notes = first.Notes

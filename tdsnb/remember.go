@@ -60,7 +60,7 @@ func rememberedVerdict(model *Model, batch table.Source, s *testSettings, test f
 		return test()
 	}
 	fields := model.fields()
-	if _, err := rows.Column(model.Target); err == nil {
+	if _, err := rows.Column(model.Target); err == nil && !s.NoLabels {
 		fields = append(fields, model.target)
 	}
 	read, err := rows.Conform(fields)

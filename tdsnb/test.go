@@ -47,7 +47,7 @@ func (s *testSettings) certify() certify.Settings {
 }
 
 func test(model *Model, batch table.Source, s *testSettings) (*Verdict, error) {
-	p := &passes{model: model, source: batch, ctx: s.ctx, report: startProgress(s.progress)}
+	p := &passes{model: model, source: batch, settings: s, report: startProgress(s.progress)}
 	defer p.report.finish()
 	certificate, sample, err := model.ref.Test(p.batch, s.certify())
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -49,6 +50,8 @@ func newTraining(t *table.Table, target string, s *learnSettings) (*training, er
 	if err != nil {
 		return nil, err
 	}
+	// By name, so that the order of the columns changes nothing.
+	slices.SortFunc(left, func(a, b string) int { return strings.Compare(table.Fold(a), table.Fold(b)) })
 	inputs, err := t.Select(left...)
 	if err != nil {
 		return nil, err

@@ -57,6 +57,7 @@ type testFlags struct {
 	MaxRMSE      *float64 `name:"max-rmse" placeholder:"E" help:"Accept a ceiling of up to E, in the target's units, instead."`
 	Confidence   float64  `default:"0.95" help:"How sure the allowance for sampling noise is."`
 	RandomLabels bool     `help:"The new rows that have a label are a random sample, so they may lower the ceiling."`
+	NoLabels     bool     `help:"Pass over the new rows' target column, as when it holds placeholders."`
 }
 
 func (f *testFlags) options(s *session, seed uint64) []tdsnb.TestOption {
@@ -66,6 +67,9 @@ func (f *testFlags) options(s *session, seed uint64) []tdsnb.TestOption {
 	}
 	if f.MaxRMSE != nil {
 		options = append(options, tdsnb.WithMaxRMSE(*f.MaxRMSE))
+	}
+	if f.NoLabels {
+		options = append(options, tdsnb.WithoutLabels())
 	}
 	if f.RandomLabels {
 		options = append(options, tdsnb.WithRandomLabels())
