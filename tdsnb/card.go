@@ -46,9 +46,9 @@ func (c card) html() string {
 		write(`<div style="margin-top:6px"><b>%s</b></div>`, s.Title)
 		for _, entry := range s.Items {
 			if entry.Lead == "" {
-				write(`<div style="margin-left:12px">%s</div>`, entry.Text)
+				write(`<div style="margin:2px 0 0 36px;text-indent:-24px">%s</div>`, entry.Text)
 			} else {
-				write(`<div style="margin-left:12px"><b>%s</b>&nbsp; %s</div>`, entry.Lead, entry.Text)
+				write(`<div style="margin:2px 0 0 36px;text-indent:-24px"><b>%s</b>&nbsp; %s</div>`, entry.Lead, entry.Text)
 			}
 		}
 	}

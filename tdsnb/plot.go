@@ -37,6 +37,8 @@ func Plot(items ...chart.Plottable) error {
 
 var statusRoles = map[Status]chart.Role{Accepted: chart.Good, Rejected: chart.Bad, Undecided: chart.Warning}
 
+const estimateCaveat = "The estimate comes from similar training rows, so it may be too low where there are none."
+
 // mostBars is the length at which a ranking is cut.
 const mostBars = 12
 
@@ -90,7 +92,7 @@ func (v *Verdict) Figures() []*chart.Figure {
 	}
 	figure := errorBars(title, v.Target, v.Limit, names, values, roles)
 	if v.Status == Rejected && !v.refuted() {
-		figure.Subtitle("The estimate comes from similar training rows, so it is too low where there are none.")
+		figure.Subtitle(estimateCaveat)
 	}
 	return []*chart.Figure{figure}
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
-// mostWindows is about a minute of tests, and as many as a chart can tell apart.
+// mostWindows is about as many as a chart can tell apart, and bounds the time of a mistaken call.
 const mostWindows = 1000
 
 // By says how [TestBy] divides a batch into windows. Rows that are blank in the

@@ -167,7 +167,10 @@ func (t *Timeline) Figures() []*chart.Figure {
 }
 
 func (t *Timeline) lineFigure() *chart.Figure {
-	figure := chart.New(t.finding())
+	var notes []string
+	if t.Status == Rejected {
+		notes = append(notes, estimateCaveat)
+	}
 	var x, ceilings, estimates, observed []float64
 	for _, w := range t.Windows {
 		x, ceilings, estimates, observed = append(x, w.position), append(ceilings, w.Ceiling), append(estimates, w.Estimate), append(observed, math.NaN())
@@ -175,10 +178,10 @@ func (t *Timeline) lineFigure() *chart.Figure {
 			observed[len(observed)-1] = w.Observed.RMSE
 		}
 		if w.key.blank {
-			figure.Subtitle(fmt.Sprintf("Not drawn: %s with no %s (%s).", words.Count(w.Rows, "row"), t.Column, w.Status))
+			notes = append(notes, fmt.Sprintf("Not drawn: %s with no %s (%s).", words.Count(w.Rows, "row"), t.Column, w.Status))
 		}
 	}
-	across := t.Column
+	figure, across := chart.New(t.finding()).Subtitle(strings.Join(notes, " ")), t.Column
 	if t.By == "rows" {
 		across = "first row of the window"
 	} else if t.divider.dated() {
