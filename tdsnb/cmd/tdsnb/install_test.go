@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	installModule  = "github.com/tds-learning/tds"
-	installVersion = "v0.1.0"
+	installModule = "github.com/tds-learning/tds"
+	// No release may have this version: go notes a tagged build in the module cache.
+	installVersion = "v0.0.1-installtest"
 )
 
 // installImporter is a program in a module of its own.
@@ -160,7 +161,7 @@ func installCheckImport(t *testing.T, steps ...[]string) {
 	}
 }
 
-// installCopy copies the working tree's tracked files to a new folder.
+// installCopy copies the working tree, as a commit of all of it would hold it, to a new folder.
 func installCopy(t *testing.T) string {
 	t.Helper()
 	const root = "../../.."
@@ -171,7 +172,7 @@ func installCopy(t *testing.T) string {
 		t.Skip("needs a git clone")
 	}
 	dir := t.TempDir()
-	for name := range strings.SplitSeq(strings.TrimSuffix(installRun(t, root, "git", "ls-files", "-z"), "\x00"), "\x00") {
+	for name := range strings.SplitSeq(strings.TrimSuffix(installRun(t, root, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"), "\x00"), "\x00") {
 		content, err := os.ReadFile(filepath.Join(root, name))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue // deleted, and not yet committed
