@@ -179,6 +179,29 @@ func TestATrendIsHeldOutInTime(t *testing.T) {
 	}
 }
 
+// Each day has a luck of its own, which no column records.
+func TestOneDaysBatchAllowsForThatDaysLuck(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	days := func(count int) *table.Table {
+		var luck, weather float64
+		return build(100*count, 3, func(row int, x []float64) float64 {
+			if row%100 == 0 {
+				luck, weather = rng.NormFloat64(), rng.NormFloat64()
+			}
+			x[0], x[1], x[2] = rng.NormFloat64(), rng.NormFloat64(), weather+rng.NormFloat64()
+			return x[0] + x[2] + 0.7*luck + 0.7*rng.NormFloat64()
+		})
+	}
+	model, wrong := must(tdsnb.Learn(days(300), "y")), 0
+	for range 60 {
+		v, truth := blind(model, days(1))
+		wrong += one(v.Accepted && truth > v.Ceiling)
+	}
+	if t.Logf("%d of 60 days were accepted over their ceiling", wrong); wrong > 3 {
+		t.Fail()
+	}
+}
+
 func TestATableSortedByItsTargetHasNoTrend(t *testing.T) {
 	rows := plain.draw(500, 1)
 	labels := slices.Clone(numbers(rows, "y"))

@@ -134,6 +134,9 @@ func (e *Explanation) addOutsideCauses() {
 		if v.model.prediction != nil {
 			name = v.model.prediction.Name
 		}
+		if c.Growth() > 2 {
+			share = min(share, 0.2) // where the inputs are new, any two models part
+		}
 		add(Cause{Column: name, Kind: "prediction", Share: min(1, share), Text: fmt.Sprintf(
 			"%s strays from what the labelled rows suggest for such inputs, by %s more than it did on them.", name, words.Number(math.Sqrt(c.Gap)))})
 	}

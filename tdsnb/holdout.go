@@ -94,22 +94,30 @@ func (l *learner) fit(groups [][]int) (fit *regress.Fit, errs []float64, err err
 	return fit, errs, nil
 }
 
-// findTrend returns the first clock that predicts the errors: a date, a key, or the order of the rows.
+// findTrend returns the first clock that predicts the errors: a date, the order of the rows, or a key.
 func (l *learner) findTrend(rows []int, errs []float64) (name string, times []float64) {
 	byRow := make(map[int]float64, len(rows))
 	for i, row := range rows {
 		byRow[row] = errs[i]
 	}
-	order := make([]float64, l.rows.Len())
-	for row := range order {
-		order[row] = float64(row)
-	}
-	clocks := slices.Clone(l.plan.Clocks)
-	slices.SortStableFunc(clocks, func(a, b *table.Column) int { return int(b.Kind() - a.Kind()) }) // dates first
-	for _, clock := range append(clocks, table.Numbers("the row order", order)) {
+	for _, clock := range l.clocks() {
 		if regress.Trend(byRow, l.units, clock.Floats(), l.data.Y) {
 			return clock.Name(), clock.Floats()
 		}
 	}
 	return "", nil
+}
+
+// clocks returns what may order the rows in time, the likeliest first.
+func (l *learner) clocks() []*table.Column {
+	if l.clock != nil {
+		return []*table.Column{l.clock}
+	}
+	order := make([]float64, l.rows.Len())
+	for row := range order {
+		order[row] = float64(row)
+	}
+	clocks := slices.Insert(slices.Clone(l.plan.Clocks), 0, table.Numbers("the row order", order))
+	slices.SortStableFunc(clocks, func(a, b *table.Column) int { return int(b.Kind() - a.Kind()) }) // dates first
+	return clocks
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/regress"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -136,6 +137,9 @@ func (l *learner) gather(fit *regress.Fit, errs []float64) {
 	rows := dense.Pick(fit.Rows, kept)
 	fit.Low, fit.High = l.low, l.high
 	evidence := certify.Evidence{X: dense.Take(l.x, rows), Errors: dense.Pick(errs, kept)}
+	if !l.settings.Independent {
+		evidence.Swings = certify.Swings(dense.Pick(evidence.Errors, stats.Order(dense.Pick(l.clocks()[0].Floats(), rows))), float64(l.labelled)/float64(len(rows)))
+	}
 	m.labels = dense.Pick(l.data.Y, rows)
 	if l.given != nil {
 		// The user's prediction less ours is our error less theirs.

@@ -159,6 +159,42 @@ func TestOneFarRowInTwoThousand(t *testing.T) {
 	}
 }
 
+func TestOneColumnTellsATailFromAStepIntoTheUnknown(t *testing.T) {
+	line := func(seed uint64) *table.Table {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		return build(500, 1, func(_ int, x []float64) float64 { x[0] = rng.NormFloat64(); return x[0] + 0.25*rng.NormFloat64() })
+	}
+	accepted := 0
+	for seed := range uint64(40) {
+		v, _ := blind(must(tdsnb.Learn(line(seed/4), "y")), line(100+seed))
+		accepted += one(v.Accepted)
+	}
+	if accepted < 38 {
+		t.Errorf("%d of 40 unshifted batches were accepted", accepted)
+	}
+	ripple := func(seed uint64, last float64) *table.Table {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		return build(2000, 1, func(row int, x []float64) float64 {
+			if x[0] = rng.Float64(); row == 0 {
+				x[0] = last
+			}
+			return math.Sin(40*x[0]) + 0.02*rng.NormFloat64()
+		})
+	}
+	model := must(tdsnb.Learn(ripple(1, 1), "y"))
+	for _, last := range []float64{1.03, 1.06, 1.1} {
+		if v, truth := blind(model, ripple(2, last)); truth > v.Ceiling {
+			t.Errorf("with a row at %v the true RMSE is %.3g: %v", last, truth, v)
+		}
+	}
+}
+
+func TestABatchInANarrowWeakSpot(t *testing.T) {
+	w := world{6, func(x []float64) float64 { return 0.2 + 0.6*float64(one(math.Abs(x[4]-0.5) < 0.06)) }}
+	v, truth := blind(must(tdsnb.Learn(w.draw(4000, 1), "y")), w.draw(500, 2, func(_ int, x []float64) { x[4] = 0.5 + 0.05*math.Tanh(x[4]) }))
+	wantSafe(t, v, truth)
+}
+
 func TestWildTrainingValuesHideNoShift(t *testing.T) {
 	for _, wild := range []float64{1e4, -1e300} {
 		model := must(tdsnb.Learn(withNumbers(plainRows(), "x2", func(row int, x float64) float64 { return x + wild*float64(one(row < 3)) }), "y"))

@@ -67,10 +67,10 @@ func (v *Verdict) findings() []string {
 		said = append(said, fmt.Sprintf("On %s the RMSE is %s (%s to %s at %s%% confidence).", words.Count(o.Rows, "labelled row"),
 			words.Number(o.RMSE), words.Number(o.Low), words.Number(o.High), words.Digits(100*v.Confidence, 6)))
 	}
-	if v.FarRows == 1 {
-		said = append(said, "1 row is far from all training rows, and is not trusted.")
-	} else if v.FarRows > 1 {
-		said = append(said, words.Count(v.FarRows, "row")+" are far from all training rows, and are not trusted.")
+	if far := words.Count(v.FarRows, "row"); v.FarRows > 0 && v.Accepted {
+		said = append(said, "Not trusted, for being far from all training rows: "+far+".")
+	} else if v.FarRows > 0 {
+		said = append(said, "Far from all training rows: "+far+".")
 	}
 	if !v.Accepted && v.TrustedRows > 0 {
 		said = append(said, fmt.Sprintf("%s (%s) can still be trusted, with an RMSE of at most %s.",

@@ -26,7 +26,7 @@ func gaussianRows(rng *rand.Rand, n int, mean, scale float64) *mat.Dense {
 
 // gaussianReference has two normal inputs, and a model that predicts their sum.
 func gaussianReference(rng *rand.Rand, n int) *Reference {
-	encoder := &encode.Encoder{Columns: make([]encode.Column, 2), Coordinates: []encode.Coordinate{{Column: 0}, {Column: 1}}, Known: 2}
+	encoder := &encode.Encoder{Columns: []encode.Column{{Low: -1e9, High: 1e9}, {Low: -1e9, High: 1e9}}, Coordinates: []encode.Coordinate{{Scale: 1}, {Column: 1, Scale: 1}}, Known: 2}
 	model := &regress.Model{
 		Metric: &regress.Metric{Warps: make([]regress.Warp, 2), Scales: []float64{1, 1}},
 		Terms:  [][]int{nil, {0}, {1}}, Weights: []float64{0, 1, 1}, Noise: 1, Low: -9, High: 9,
@@ -112,7 +112,7 @@ func TestTheMarginCoversAtItsConfidence(t *testing.T) {
 		covered := 0
 		for range runs {
 			r := &Reference{Evidence: Evidence{Errors: laplace(references), Clustering: 1}}
-			if _, bound := r.boundLoss(even(references), rows, 0.95); stat.Mean(squares(laplace(rows)), nil) <= bound {
+			if _, bound := r.boundLoss(even(references), rows, 0, 0.95); stat.Mean(squares(laplace(rows)), nil) <= bound {
 				covered++
 			}
 		}

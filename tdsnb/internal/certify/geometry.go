@@ -22,6 +22,10 @@ const (
 	idleVariance    = 0.00015 // each column that does neither: it may move by about 4 standard deviations
 )
 
+// The effect of shuffling a column, as a share of the mean squared error, up to which it
+// is idle and from which it matters in full. A fit gives pure noise about 1%.
+const idleEffect, notableEffect = 0.02, 0.25
+
 // A Geometry says how far apart rows are, for the purpose of a test.
 type Geometry struct {
 	Learned []float64 // the scales that replace those of the model's metric
@@ -71,8 +75,6 @@ func newGeometry(encoder *encode.Encoder, model *regress.Model, x *mat.Dense, er
 	}
 	matters := make([]float64, columns)
 	for c, effect := range g.Effects {
-		// As shares of the mean squared error. A fit gives pure noise about 1%.
-		const idleEffect, notableEffect = 0.02, 0.25
 		matters[c] = stats.Clamp((effect/max(math.Pow(stats.RMS(errs), 2), 1e-300)-idleEffect)/notableEffect, 0, 1)
 	}
 	// Descent leaves an idle column a little weight, and that much would count.

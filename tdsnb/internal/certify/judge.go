@@ -80,8 +80,23 @@ func (l *Lens) Judge(sample *Sample, summary *Summary, confidence float64) (*Cer
 	c.Chance = chanceRatio(against, phi, weights, r.worth(rows), sample.Seed)
 	c.Sparseness = r.sparseness(sample, weights)
 
-	mean, bound := r.boundLoss(weights, rows, confidence)
-	missed := max(0, missedLoss(phi, batch, weights, squares(r.Errors), against))
+	home, err := r.home()
+	if err != nil {
+		return nil, err
+	}
+	drawn, _ := sample.Draw(sampleRows)
+	if c.Shifted, err = shifted(home.phi, home.lens.white(drawn.X), r.Clustering, sample.Seed); err != nil {
+		return nil, err
+	}
+	// A few rows in a new direction hardly move the means, and ρ sees them.
+	const enoughRows, beyondChance = 30, 2
+	c.Shifted = c.Shifted || rows >= enoughRows && c.Rho > beyondChance*c.Chance
+	var swing float64
+	if c.Shifted { // so it is no random sample, and may be one stretch of time
+		swing = r.swing(rows)
+	}
+	mean, bound := r.boundLoss(weights, rows, swing, confidence)
+	missed := max(missedLoss(phi, batch, weights, squares(r.Errors), against), r.localLoss(drawn.X, weights))
 	mean, bound = mean+missed, bound+missed
 	c.Bound, c.Penalty = bound, summary.Penalty/float64(rows)
 	if r.Gaps != nil {
@@ -89,21 +104,13 @@ func (l *Lens) Judge(sample *Sample, summary *Summary, confidence float64) (*Cer
 		c.Gap = max(0, summary.Gap/float64(rows)-linalg.Dot(weights, squares(r.Gaps)))
 		mean, c.Penalty = mean+c.Gap, c.Penalty+c.Gap
 	}
-	drawn, _ := sample.Draw(sampleRows)
 	if c.Scramble, err = r.scramble(drawn.X); err != nil {
 		return nil, err
 	} else if c.Scramble != nil {
-		c.Penalty += c.Scramble.Charge
+		c.Penalty, c.Shifted = c.Penalty+c.Scramble.Charge, true
 	}
 	c.Estimate, c.Ceiling = math.Sqrt(mean), math.Sqrt(c.Growth()*c.Bound+c.Penalty)
-
-	home, err := r.home()
-	if err != nil {
-		return nil, err
-	}
-	c.Shifted, err = shifted(home.phi, home.lens.white(drawn.X), r.Clustering, sample.Seed)
-	c.Shifted = c.Shifted || c.Scramble != nil
-	return c, err
+	return c, nil
 }
 
 // worth returns how many independent rows so many are worth, if they come in groups as the reference's do.
@@ -164,6 +171,6 @@ func (r *Reference) sparseness(sample *Sample, weights []float64) float64 {
 	rows, _ := sample.Draw(1024)
 	doubts := r.doubt(r.embedded.Closest(r.Model.Metric.Embed(rows.X), 0))
 	usual, variance := stat.PopMeanVariance(r.Doubts, weights)
-	margin := 2 * math.Sqrt(variance*(1/float64(len(doubts))+linalg.Dot(weights, weights)))
+	margin := 2 * math.Sqrt(max(0, variance)*(1/float64(len(doubts))+linalg.Dot(weights, weights)))
 	return stat.Mean(doubts, nil) / (usual + margin)
 }

@@ -3,9 +3,11 @@ package certify
 import (
 	"math"
 
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 // normalSquares is the variance of the squares of standard normal errors. A few
@@ -31,10 +33,10 @@ func gammaQuantile(variance, p float64) float64 {
 }
 
 // boundLoss returns the weighted mean of the squared held-out errors, and a bound
-// on the mean of so many new ones. It allows for the sampling of both sets.
-func (r *Reference) boundLoss(weights []float64, rows int, confidence float64) (mean, bound float64) {
+// on the mean of so many new ones. It allows for the sampling of both sets, and a swing.
+func (r *Reference) boundLoss(weights []float64, rows int, swing, confidence float64) (mean, bound float64) {
 	mean, ofMean, ofLoss := spread(squares(r.Errors), weights)
-	variance := r.Clustering*ofMean + ofLoss*min(1, r.Clustering/float64(rows))
+	variance := r.Clustering*ofMean + ofLoss*min(1, r.Clustering/float64(rows)) + swing
 	// Squared errors are skewed. The two-sided normal quantile allows for that when
 	// rows are many, and the gamma quantile when they are few.
 	normal := 1 + distuv.UnitNormal.Quantile((1+confidence)/2)*math.Sqrt(variance)
@@ -76,4 +78,41 @@ func (r *Reference) Observe(c *Certificate, l Labelled, confidence float64) Obse
 		High:    math.Sqrt(mean / max(gammaQuantile(ofLoss*share, tail), 1e-12)),
 		Refutes: mean > c.Ceiling*c.Ceiling*gammaQuantile(expected*share, confidence),
 	}
+}
+
+// A Swing says how much the mean loss of a run of consecutive rows varies beyond
+// chance, as when each day has weather that no column records.
+type Swing struct {
+	Rows     float64 // the length of the run
+	Variance float64 // relative to the square of the mean loss
+}
+
+// Swings measures those of errors that are in the table's order, where each stands for so many of its rows.
+func Swings(errs []float64, rowsEach float64) []Swing {
+	const fewestRuns, significant = 20, 4
+	losses := stats.Clip(squares(errs), 0.001)
+	mean, total := stat.PopMeanVariance(losses, nil)
+	var swings []Swing
+	for _, length := range []int{8, 32, 128} {
+		means := make([]float64, len(losses)/length)
+		if len(means) < fewestRuns {
+			break
+		}
+		for i := range means {
+			means[i] = stat.Mean(losses[i*length:(i+1)*length], nil)
+		}
+		chance := total / float64(length)
+		if excess := stat.Variance(means, nil) - chance; excess > significant*chance*math.Sqrt(2/float64(len(means))) {
+			swings = append(swings, Swing{float64(length) * rowsEach, excess / (mean * mean)})
+		}
+	}
+	return swings
+}
+
+// swing returns the variance to add for a batch of so many consecutive rows.
+func (r *Reference) swing(rows int) (variance float64) {
+	for _, s := range r.Swings {
+		variance = max(variance, s.Variance*min(1, s.Rows/float64(rows)))
+	}
+	return variance
 }

@@ -15,6 +15,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -44,6 +45,7 @@ type Evidence struct {
 	Doubts []float64
 	// Clustering is how many rows are worth one independent row, at least 1.
 	Clustering float64
+	Swings     []Swing
 }
 
 // Check reports whether stored evidence fits an encoder, and a model that is or is not the user's.
@@ -52,6 +54,7 @@ func (e *Evidence) Check(encoder *encode.Encoder, users bool) error {
 	if n == 0 || dense.Len(e.X) != n || dense.Width(e.X) != width || len(e.Doubts) != n ||
 		(e.Gaps != nil) != users || users && len(e.Gaps) != n ||
 		len(e.Geometry.Plain) != width || len(e.Geometry.Learned) != encoder.Known || len(e.Geometry.Effects) != len(encoder.Columns) ||
+		slices.ContainsFunc(e.Swings, func(s Swing) bool { return !stats.Within(1e12, []float64{s.Rows, s.Variance}) }) ||
 		e.Clustering < 1 || e.Reach <= 0 || !stats.Within(1e70, e.Errors, e.Gaps, e.Geometry.Effects) ||
 		!stats.Within(1e9, []float64{e.Clustering, e.Reach}, e.X.RawMatrix().Data, e.Doubts, e.Geometry.Plain, e.Geometry.Learned) {
 		return errors.New("the held-out rows do not match the inputs")
@@ -62,14 +65,15 @@ func (e *Evidence) Check(encoder *encode.Encoder, users bool) error {
 // A Reference tests batches against evidence. It is safe for concurrent use.
 type Reference struct {
 	Evidence
-	Model  *regress.Model
-	Owners []int // the table's column for each of X's
+	Model *regress.Model
 
+	encoder   *encode.Encoder
 	baseline  float64
 	placed    *mat.Dense
 	neighbors nearest.Index // of placed
 	embedded  nearest.Index // in the model's metric
 	home      func() (*home, error)
+	profiles  func() []profile
 }
 
 // Gather completes evidence that has its rows and errors. Groups lists the rows
@@ -92,9 +96,9 @@ func Gather(e Evidence, encoder *encode.Encoder, model *regress.Model, groups, u
 
 // NewReference prepares complete evidence for tests.
 func NewReference(e Evidence, encoder *encode.Encoder, model *regress.Model) *Reference {
-	r := &Reference{Evidence: e, Model: model, Owners: encoder.Owners(), baseline: stats.RMS(e.Errors), placed: e.Geometry.place(model.Metric, e.X)}
+	r := &Reference{Evidence: e, Model: model, encoder: encoder, baseline: stats.RMS(e.Errors), placed: e.Geometry.place(model.Metric, e.X)}
 	r.neighbors, r.embedded = nearest.New(r.placed), nearest.New(model.Metric.Embed(e.X))
-	r.home = sync.OnceValues(r.newHome)
+	r.home, r.profiles = sync.OnceValues(r.newHome), sync.OnceValue(r.newProfiles)
 	return r
 }
 

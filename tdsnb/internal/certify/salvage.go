@@ -2,6 +2,7 @@ package certify
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
@@ -9,12 +10,6 @@ import (
 
 // NoCut is the cut under which only far rows are set aside.
 const NoCut = math.MaxFloat64
-
-// Far reports which rows are far from every reference row.
-func (r *Reference) Far(rows Rows) []bool {
-	far, _ := r.outskirts(rows, r.Place(rows.X))
-	return far
-}
 
 // Ordinary reports, for each row, whether it is not far and has a leverage within the cut.
 func (r *Reference) Ordinary(rows Rows, cut float64) ([]bool, error) {
@@ -98,6 +93,10 @@ func (r *Reference) Salvage(test PartTest, sample *Sample, limit float64) (float
 	if err != nil {
 		return 0, nil, err
 	}
+	// A few far rows that the sample missed leave it nothing to judge by.
+	if missed := rows.Len() < sample.Total && !slices.Contains(near, false); !missed && !r.hasBadCells(rows, near) {
+		return 0, nil, nil
+	}
 	phi := h.lens.white(rows.X)
 	leverages, sorted := h.leverage(phi), stats.Sorted(h.leverages)
 	for _, quantile := range salvageQuantiles {
@@ -123,4 +122,19 @@ func (r *Reference) Salvage(test PartTest, sample *Sample, limit float64) (float
 		}
 	}
 	return 0, nil, nil
+}
+
+// hasBadCells reports whether single cells can account for a rejection. If every column
+// looks as before and the far rows are odd only in combination, a column may be shuffled,
+// and then the rows that happen to look ordinary are as wrong as those.
+func (r *Reference) hasBadCells(rows Rows, near []bool) bool {
+	if marginsMoved(r.X, rows.X, math.Sqrt(1/float64(len(r.Errors))+1/float64(rows.Len()))) {
+		return true
+	}
+	overshoots := r.overshoots(rows.X)
+	far := dense.Where(rows.Len(), func(i int) bool { return !near[i] })
+	bad := dense.Where(len(far), func(k int) bool {
+		return overshoots[far[k]] > 0 || rows.Given != nil && r.Wild(rows.Given[far[k]])
+	})
+	return 2*len(bad) > len(far)
 }

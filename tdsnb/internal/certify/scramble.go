@@ -28,7 +28,7 @@ type Scramble struct {
 // changed. A column that never had a tie to lose cannot be checked.
 func (r *Reference) scramble(batch *mat.Dense) (*Scramble, error) {
 	const significant, leastLoss = 4, 0.2
-	owners := r.Owners[:len(r.Model.Metric.Scales)]
+	owners := r.encoder.Owners()[:r.encoder.Known]
 	training, batch := dense.Columns(r.X, 0, len(owners)), dense.Columns(batch, 0, len(owners))
 	n, d := float64(dense.Len(training)), float64(len(owners))
 	noise := math.Sqrt(1/n + 1/float64(dense.Len(batch)))

@@ -57,6 +57,9 @@ func (c *Column) Outside(cell float64) bool {
 	return c.Field.Kind == table.Text && cell == Unseen
 }
 
+// HoldsYears reports whether the column's numbers look like years, which are written with no separator.
+func (c *Column) HoldsYears() bool { return c.Low >= 1800 && c.High <= 2100 }
+
 // An Encoder turns tables into matrices.
 type Encoder struct {
 	Columns     []Column

@@ -22,6 +22,12 @@ func compress(z float64) float64 {
 	return math.Copysign(plain+softness*math.Log1p((min(size, farthest)-plain)/softness), z)
 }
 
+// Span returns the training range of a number's coordinate j.
+func (e *Encoder) Span(j int) (low, high float64) {
+	c := &e.Coordinates[j]
+	return e.coordinate(c, e.Columns[c.Column].Low), e.coordinate(c, e.Columns[c.Column].High)
+}
+
 // Decode returns the number that coordinate j has the value z for. A coordinate
 // that is no number's keeps its value.
 func (e *Encoder) Decode(j int, z float64) float64 {

@@ -51,7 +51,7 @@ func (p *Plan) add(column *table.Column, labels []float64, keep bool) {
 	blanks := len(dense.Where(column.Len(), column.Blank))
 	record := Column{Field: column.Field()}
 	var use string
-	used := true
+	var used bool
 	switch {
 	case blanks == column.Len():
 		// Its kind is unknown, and any value at all can be read as text.

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tds-learning/tds/tdsnb/internal/certify"
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/table"
@@ -33,15 +34,8 @@ type Case struct {
 
 // Share returns the share of the batch that some of the rows stand for.
 func (c *Case) Share(rows []int) float64 {
-	var share float64
-	for _, row := range rows {
-		if row < c.Drawn {
-			share += 1 / float64(c.Drawn)
-		} else {
-			share += 1 / float64(c.Total)
-		}
-	}
-	return min(1, share)
+	drawn := len(dense.Where(len(rows), func(i int) bool { return rows[i] < c.Drawn }))
+	return min(1, float64(drawn)/float64(c.Drawn)+float64(len(rows)-drawn)/float64(c.Total))
 }
 
 // Distinct drops the repeats that stand for a row's duplicates.
@@ -104,7 +98,7 @@ func (c *Case) Columns(blame bool, certificate *certify.Certificate) (causes, ha
 		if shares[column] < notableShare && !m.moved() {
 			continue
 		}
-		finding := c.describe(column, m, pairs, shares[column] >= notableShare)
+		finding := c.describe(column, marginals, pairs, shares[column] >= notableShare)
 		if s := certificate.Scramble; s != nil && s.Column == column && finding.Kind == Relation {
 			finding.Text += " A column may have been shuffled, as by a bad join or sort."
 		}

@@ -53,7 +53,8 @@ func (c *Case) pairs(marginals []marginal) (pairs []Pair, strains []float64) {
 			for cell := range p {
 				if pooled := (n*p[cell] + m*q[cell]) / (n + m); pooled > 0 {
 					// Two rows' worth is added, since a rare cell is far from normal.
-					chiSquare += math.Pow(p[cell]-q[cell], 2) / (pooled + 2/m) / (1/n + 1/m)
+					gap := p[cell] - q[cell]
+					chiSquare += gap * gap / (pooled + 2/m) / (1/n + 1/m)
 				}
 			}
 			if chiSquare > brokenPair {

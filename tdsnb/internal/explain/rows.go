@@ -61,8 +61,8 @@ func (c *Case) cellReason(row int) string {
 	case math.IsNaN(cell):
 		return c.name(worst) + " is blank"
 	case record.Field.Kind == table.Text:
-		written, _ := c.Table.Column(c.name(worst))
-		return fmt.Sprintf("%s is %s, which training never had", c.name(worst), words.Quote(written.Text(row)))
+		texts, _ := c.Table.Column(c.name(worst))
+		return fmt.Sprintf("%s is %s, which training never had", c.name(worst), words.Quote(texts.Text(row)))
 	}
 	return fmt.Sprintf("%s is %s, beyond its training range (%s)", c.name(worst), beside(cell, record), span(record))
 }
@@ -79,11 +79,11 @@ func (c *Case) ToLabel(count int) []int {
 	slices.Reverse(order)
 	rows := order[:min(len(order), max(mostRows, count))]
 	points, remaining := dense.Take(placed, rows), dense.Pick(all, rows)
-	between := mat.NewDense(len(rows), len(rows), nil)
-	nearest.New(points).Squared(between, points)
+	apart := mat.NewDense(len(rows), len(rows), nil)
+	nearest.New(points).Squared(apart, points)
 
 	gain := func(candidate int) (sum float64) {
-		for i, d := range between.RawRowView(candidate) {
+		for i, d := range apart.RawRowView(candidate) {
 			if d < remaining[i] {
 				sum += remaining[i] - d
 			}
@@ -102,7 +102,7 @@ func (c *Case) ToLabel(count int) []int {
 			continue
 		}
 		picks, gains[best] = append(picks, rows[best]), -1
-		for i, d := range between.RawRowView(best) {
+		for i, d := range apart.RawRowView(best) {
 			remaining[i] = min(remaining[i], d)
 		}
 	}

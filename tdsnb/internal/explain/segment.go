@@ -101,13 +101,20 @@ func (c *Case) conditions(suspects []int, others int) []condition {
 				cuts = append(cuts, stats.At(sorted, p))
 			}
 			digits := 3
+			if record.HoldsYears() {
+				digits = 4
+			}
 			for digits < 12 && words.Digits(sorted[0], digits-1) == words.Digits(sorted[len(sorted)-1], digits-1) {
 				digits++
 			}
 			for _, cut := range cuts {
 				cut, _ := strconv.ParseFloat(fmt.Sprintf("%.*g", digits, cut), 64) // the rule is exactly as written
-				add("> "+words.Digits(cut, digits), func(cell float64) bool { return cell > cut })
-				add("< "+words.Digits(cut, digits), func(cell float64) bool { return cell < cut })
+				text := words.Digits(cut, digits)
+				if record.HoldsYears() {
+					text = strings.ReplaceAll(text, ",", "")
+				}
+				add("> "+text, func(cell float64) bool { return cell > cut })
+				add("< "+text, func(cell float64) bool { return cell < cut })
 			}
 		}
 	}

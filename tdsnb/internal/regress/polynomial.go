@@ -104,15 +104,16 @@ func products(data Data, ranked []int, degree, budget int) (*kernel.Monomials, e
 			return len(factors) == 1 || len(factors) <= degree && allowed[last] && allowed[factors[0]] &&
 				!slices.ContainsFunc(factors[:len(factors)-1], func(j int) bool {
 					// The indicators of one column have only trivial products.
-					return data.Owners[j] == data.Owners[last] && !(data.Continuous[j] && data.Continuous[last])
+					return data.Owners[j] == data.Owners[last] && (!data.Continuous[j] || !data.Continuous[last])
 				})
 		})
-		if chosen != nil && (err != nil || degree == 1 || candidate.Len() > 1+len(ranked)+budget) {
-			break
-		}
-		if chosen = candidate; err != nil {
+		if err != nil {
 			return nil, err
 		}
+		if chosen != nil && (degree == 1 || candidate.Len() > 1+len(ranked)+budget) {
+			break
+		}
+		chosen = candidate
 	}
 	return chosen, nil
 }
