@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 // maxCategories is about where bars become thinner than a pixel.
@@ -63,10 +65,10 @@ func (a *axis) limit(low, high float64) error {
 		return fmt.Errorf("the range from %g to %g is empty; give the lower end first", low, high)
 	}
 	a.low, a.high = nil, nil
-	if finite(low) {
+	if stats.Finite(low) {
 		a.low = &low
 	}
-	if finite(high) {
+	if stats.Finite(high) {
 		a.high = &high
 	}
 	return nil
@@ -88,11 +90,11 @@ func (a *axis) validate() error {
 func (a *axis) holds(v float64) bool {
 	switch a.scale {
 	case logarithmic:
-		return finite(v) && v > 0
+		return stats.Finite(v) && v > 0
 	case categorical:
 		return v >= 0 && v <= float64(len(a.categories)-1)
 	default:
-		return finite(v)
+		return stats.Finite(v)
 	}
 }
 
@@ -139,5 +141,3 @@ func formatNumber(v float64) string {
 	}
 	return strconv.FormatFloat(v, 'g', 3, 64)
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

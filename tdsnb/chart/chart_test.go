@@ -92,6 +92,31 @@ func TestBarsMatchByCategory(t *testing.T) {
 	}
 }
 
+func TestWrappedNamesHaveRoom(t *testing.T) {
+	layOut := func(name string) (height, nameGap, lineHeight int) {
+		d := draw(t, New("").Axes("kind", "").Bars("", slices.Repeat([]string{name}, 8), make([]float64, 8)))
+		var option struct {
+			XAxis struct {
+				NameGap   int
+				AxisLabel struct {
+					LineHeight int `json:",string"`
+				}
+			}
+		}
+		if err := json.Unmarshal(d.Option, &option); err != nil {
+			t.Fatal(err)
+		}
+		return d.Height, option.XAxis.NameGap, option.XAxis.AxisLabel.LineHeight
+	}
+	plainHeight, plainGap, _ := layOut("short")
+	for _, threeLines := range []string{"standard deviations upwards", "South_and_West_of_Iowa_State"} {
+		height, gap, line := layOut(threeLines)
+		if line < 12 || height != plainHeight+2*line || gap != plainGap+2*line {
+			t.Errorf("%q: lines of %d add %d to the height, and %d above the axis's name", threeLines, line, height-plainHeight, gap-plainGap)
+		}
+	}
+}
+
 func TestAMillionRowsMakeASmallChartThatKeepsWhatStandsOut(t *testing.T) {
 	const n, spike, rare = million, 123_456, 654_321
 	x, y := noise(1), noise(2)

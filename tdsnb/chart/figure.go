@@ -92,7 +92,7 @@ func (f *Figure) LogX() *Figure { return f.check(f.x.use(logarithmic)) }
 func (f *Figure) LogY() *Figure { return f.check(f.y.use(logarithmic)) }
 
 // TimeX labels the horizontal axis with dates and times. Get its positions from
-// [Time] or [Times].
+// [Time].
 func (f *Figure) TimeX() *Figure { return f.check(f.x.use(temporal)) }
 
 // Categories labels the positions 0, 1, 2, … of the horizontal axis with names.
@@ -166,15 +166,6 @@ func (f *Figure) VLine(label string, x float64, styles ...Style) *Figure {
 func Time(t time.Time) float64 {
 	_, offset := t.Zone()
 	return float64(t.UnixMilli()) + 1000*float64(offset)
-}
-
-// Times applies [Time] to each of ts.
-func Times(ts []time.Time) []float64 {
-	positions := make([]float64, len(ts))
-	for i, t := range ts {
-		positions[i] = Time(t)
-	}
-	return positions
 }
 
 func (f *Figure) add(k kind, name string, x, y []float64, styles []Style) *Figure {

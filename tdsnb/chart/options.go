@@ -6,9 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
@@ -19,6 +16,7 @@ const (
 	width      = 720
 	plotHeight = 300
 	lineHeight = 24
+	labelLine  = 14 // the height of one line of a wrapped name
 	legendRow  = 31
 	charWidth  = 7   // a generous mean for 12-pixel sans-serif
 	labelWidth = 210 // where a category's name wraps
@@ -128,7 +126,7 @@ func (f *Figure) layout(legend []string) (opts.Grid, int) {
 		bottom += lineHeight
 	}
 	if f.horizontal() {
-		groups, wrapped := 0, 1
+		groups := 0
 		for _, s := range f.series {
 			if s.kind == bars {
 				groups++
@@ -137,11 +135,10 @@ func (f *Figure) layout(legend []string) (opts.Grid, int) {
 				right = max(right, min(textWidth(f.label(s, i))+8, labelWidth))
 			}
 		}
-		for _, name := range f.y.categories {
-			wrapped = max(wrapped, 1+textWidth(name)/labelWidth)
-		}
-		height = lineHeight + max(len(f.y.categories), 1)*(14+max(20*groups, 14*wrapped))
+		_, wrapped := f.nameBox(&f.y)
+		height = lineHeight + max(len(f.y.categories), 1)*(14+max(20*groups, labelLine*wrapped))
 	}
+	height += f.wrappedHeight()
 	return opts.Grid{
 		Left: "12", Right: strconv.Itoa(right), Top: strconv.Itoa(top), Bottom: strconv.Itoa(bottom),
 		ContainLabel: opts.Bool(true),
@@ -164,47 +161,26 @@ func (f *Figure) axisOptions(a *axis) opts.XAxis {
 		o.Type = string(a.scale)
 	}
 	if a == &f.x {
-		o.NameLocation, o.NameGap = "middle", 28
+		o.NameLocation, o.NameGap = "middle", 28+f.wrappedHeight()
 	}
 	if a.scale != categorical {
 		return o
 	}
-	names, widest := make([]string, len(a.categories)), 0
+	names := make([]string, len(a.categories))
 	for i, name := range a.categories {
-		names[i], widest = printable(name), max(widest, textWidth(name))
+		names[i] = printable(name)
 	}
 	o.Data = names
 	o.AxisTick = &opts.AxisTick{Show: opts.Bool(false)}
-	room := labelWidth
 	if a == &f.y {
 		o.Inverse, o.NameLocation = opts.Bool(true), "start"
-	} else {
-		room = (width - 100) / max(len(names), 1)
 	}
-	// Name every category, on several lines if need be, unless they are so
-	// crowded that only some names can be read.
-	if room >= min(widest, 7*charWidth) {
+	if room, lines := f.nameBox(a); lines > 0 {
 		o.AxisLabel.Interval, o.AxisLabel.HideOverlap = "0", nil
-		if widest > room {
-			o.AxisLabel.Width, o.AxisLabel.Overflow = room, "break"
+		if lines > 1 {
+			// ECharts would take a line's height from a Chinese glyph, which a machine may lack.
+			o.AxisLabel.Width, o.AxisLabel.Overflow, o.AxisLabel.LineHeight = room, "break", strconv.Itoa(labelLine)
 		}
 	}
 	return o
 }
-
-// printable replaces the characters that would break a line or make an SVG
-// picture invalid, and cuts a text that no chart has room for.
-func printable(text string) string {
-	const longest = 120
-	if utf8.RuneCountInString(text) > longest {
-		text = string([]rune(text)[:longest-1]) + "…"
-	}
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
-func textWidth(text string) int { return charWidth * utf8.RuneCountInString(printable(text)) }

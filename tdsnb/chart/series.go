@@ -5,6 +5,8 @@ import (
 
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
+
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 // datum is one value of a series. go-echarts has a type like it for each kind
@@ -95,7 +97,7 @@ func (f *Figure) struckThrough(x float64, text string) bool {
 		span := r.at
 		for _, s := range f.series {
 			for _, v := range s.x {
-				if v > span && finite(v) {
+				if v > span && stats.Finite(v) {
 					span = v
 				}
 			}

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 const (
@@ -137,6 +139,6 @@ func (a *axis) cells(indices []int, values []float64, n int) func(i int) int {
 			return 0
 		}
 		share := (a.flat(values[i])/2 - low) / (high - low)
-		return int(math.Floor(min(max(share*float64(n), -1), float64(n))))
+		return int(math.Floor(stats.Clamp(share*float64(n), -1, float64(n))))
 	}
 }

@@ -34,7 +34,8 @@ function complete(option) {
       rescale(option.series, axis, dimension);
       axis.axisLabel.formatter = (value) => number(axis.restore(value), 12);
     }
-    if (axis.axisLabel.interval) axis.axisLabel.interval = 0;
+    // go-echarts has these numbers as strings.
+    for (const key of ["interval", "lineHeight"]) axis.axisLabel[key] &&= Number(axis.axisLabel[key]);
   }
   for (const series of option.series) {
     series.progressive = 0;
