@@ -118,6 +118,14 @@ func TestPreviewsKeepTextInert(t *testing.T) {
 	}
 }
 
+func TestHTMLWrapsASentenceAndCutsAnEssay(t *testing.T) {
+	sentence := strings.Repeat("far too high, ", 12) + "by a lot"
+	page := must(table.New(table.Texts("reason", []string{"short", sentence, strings.Repeat("x", 10_000)}))).HTML()
+	if !strings.Contains(page, ">"+sentence+"<") || strings.Count(page, "white-space:normal") != 2 || len(page) > 3000 {
+		t.Errorf("got %s", page)
+	}
+}
+
 func TestWriterKeepsCellsAndDisarmsFormulas(t *testing.T) {
 	rows := read("=name;x\n=1+1;-1,50\n@SUM(A1);NA\n-2+3;-5 %\n +cmd|x;-1e-3\n-;007\n")
 	var out strings.Builder
