@@ -142,6 +142,19 @@ func spectrumIsBelow(a *mat.Dense, bound float64) bool {
 	return factorUpper(v)
 }
 
+// Eigenvalues returns all the eigenvalues of the symmetric a, largest first, or nil
+// if they cannot be found. It takes O(n³) time.
+func Eigenvalues(a *mat.Dense) []float64 {
+	n, _ := a.Dims()
+	var eigen mat.EigenSym
+	if !eigen.Factorize(mat.NewSymDense(n, mat.DenseCopyOf(a).RawMatrix().Data), false) {
+		return nil
+	}
+	values := eigen.Values(nil)
+	slices.Reverse(values)
+	return values
+}
+
 // topEigenDense needs a to be no slice of a wider matrix.
 func topEigenDense(a *mat.Dense) (value float64, vector []float64) {
 	n, _ := a.Dims()

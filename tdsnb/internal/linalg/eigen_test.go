@@ -45,6 +45,13 @@ func checkTopEigen(t failer, a *mat.Dense, want float64) {
 	requireEigenpair(t, slice, value, vector, want)
 }
 
+func TestEigenvaluesOfASliceComeLargestFirst(t *testing.T) {
+	a, _ := guarded(t, mat.NewDense(3, 3, []float64{2, 1, 0, 1, 2, 0, 0, 0, -4}))
+	if got := Eigenvalues(a); !floats.EqualApprox(got, []float64{3, 1, -4}, 1e-14) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestTopEigenOnHardSpectra(t *testing.T) {
 	const n = 120
 	for name, spectrum := range map[string]func(i int) float64{

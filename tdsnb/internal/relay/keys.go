@@ -8,13 +8,13 @@ import (
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
-// MostKeys bounds the memory of a pass, which is about 2 MB a key.
-const MostKeys = 1000
+// mostKeys bounds the memory of a pass, which is about 2 MB a key.
+const mostKeys = 1000
 
 // CheckKeys refuses a key column that has been found to have too many values.
 func CheckKeys(column string, keys int) error {
-	if keys > MostKeys {
-		return fmt.Errorf("column %q has more than %s: choose a coarser key", column, words.Count(MostKeys, "value"))
+	if keys > mostKeys {
+		return fmt.Errorf("column %q has more than %s: choose a coarser key", column, words.Count(mostKeys, "value"))
 	}
 	return nil
 }

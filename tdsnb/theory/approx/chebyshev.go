@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/dsp/fourier"
+
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 // chebyshevValues sets dst[j] to Tⱼ(u).
@@ -53,7 +55,7 @@ func newGrid(f func(float64) float64, radius float64, degree int) (grid, error) 
 	for i := range g.nodes {
 		g.nodes[i] = math.Sin(math.Pi * float64(n-2*i) / float64(2*n)) // exactly 0 at the centre
 		g.values[i] = f(radius * g.nodes[i])
-		if v := g.values[i]; math.IsNaN(v) || math.IsInf(v, 0) {
+		if v := g.values[i]; !stats.Finite(v) {
 			return grid{}, fmt.Errorf("the activation is %v at %g; choose a smaller radius", v, radius*g.nodes[i])
 		}
 	}

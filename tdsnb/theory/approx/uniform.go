@@ -12,14 +12,14 @@ import (
 	"github.com/tds-learning/tds/tdsnb/chart"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 	"github.com/tds-learning/tds/tdsnb/theory/tds"
 )
 
-// MaxTerms is the most terms that [Uniform] fits: degree 43 in two directions,
-// 16 in three, and 10 in four.
-const MaxTerms = 1024
+// maxTerms is the most terms that [Uniform] fits.
+const maxTerms = 1024
 
 // A Multivariate is a polynomial of a junta's few directions.
 type Multivariate struct {
@@ -39,6 +39,7 @@ type Multivariate struct {
 // of the given radius. Theorem C.9 says that one exists, of degree O(LRk/ε) for
 // an L-Lipschitz function of k directions, but not how to find it. Uniform tries
 // degrees that rise by a quarter at a time, and returns the first that is enough.
+// It stops at degree 43 in two directions, 16 in three, and 10 in four.
 func Uniform(junta *nets.Junta, radius, epsilon float64) (*Multivariate, error) {
 	if err := cmp.Or(checkBall(junta, radius), positive("ε", epsilon)); err != nil {
 		return nil, err
@@ -85,7 +86,7 @@ func UniformAtDegree(junta *nets.Junta, radius float64, degree int) (*Multivaria
 	for i := range values {
 		z := points.RawRowView(i)
 		m.terms(design.RawRowView(i), z)
-		if values[i] = junta.Link(z); math.IsNaN(values[i]) || math.IsInf(values[i], 0) {
+		if values[i] = junta.Link(z); !stats.Finite(values[i]) {
 			return nil, fmt.Errorf("the function is %v at %.3g; it must be finite on the ball", values[i], z)
 		}
 	}
@@ -104,7 +105,7 @@ func checkBall(junta *nets.Junta, radius float64) error {
 
 func highestDegree(directions int) int {
 	degree := 0
-	for degree < MaxDegree && math.Round(kernel.CountMonomials(directions, degree+1)) <= MaxTerms {
+	for degree < MaxDegree && math.Round(kernel.CountMonomials(directions, degree+1)) <= maxTerms {
 		degree++
 	}
 	return degree

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 )
 
@@ -143,7 +143,7 @@ func (l layers) project(w *mat.Dense) error {
 	gram := mat.NewDense(rank, rank, nil)
 	linalg.AddGram(gram, tall)
 	var eigen mat.EigenSym
-	if !(mat.Trace(gram) <= math.MaxFloat64) || !eigen.Factorize(mat.NewSymDense(rank, gram.RawMatrix().Data), true) {
+	if !stats.Finite(mat.Trace(gram)) || !eigen.Factorize(mat.NewSymDense(rank, gram.RawMatrix().Data), true) {
 		return errors.New("the weights have no singular values in floating point")
 	}
 	var vectors mat.Dense
@@ -232,7 +232,7 @@ func (f filter) climb(weights []*mat.Dense) (float64, []*mat.Dense, error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	if slices.ContainsFunc(outputs, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat64) }) {
+	if !stats.Within(math.MaxFloat64, outputs) {
 		return 0, nil, errors.New("an output is not finite")
 	}
 	gradient, err := convolution.Gradient(f.x, f.signs)

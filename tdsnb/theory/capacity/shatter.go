@@ -104,15 +104,15 @@ func (s *Shattering) Label(pattern string) (*Labelling, error) {
 	return l, nil
 }
 
-// MaxVerified is the most points whose labellings [Shattering.Verify] tries.
-const MaxVerified = 16
+// maxVerified is the most points whose labellings [Shattering.Verify] tries.
+const maxVerified = 16
 
 // Verify builds the network of every labelling, and measures it. It returns an
 // error if a point is beyond the radius, or if a network misses the margin or
-// breaks a limit of the class.
+// breaks a limit of the class. It takes at most 16 points.
 func (s *Shattering) Verify() (Reached, error) {
-	if s.Len() > MaxVerified {
-		return Reached{}, fmt.Errorf("%d points have 2^%[1]d labellings; Verify takes at most %d points, and Label tries one labelling of any number", s.Len(), MaxVerified)
+	if s.Len() > maxVerified {
+		return Reached{}, fmt.Errorf("%d points have 2^%[1]d labellings; Verify takes at most %d points, and Label tries one labelling of any number", s.Len(), maxVerified)
 	}
 	if err := s.Class.checkRadius(s.Points); err != nil {
 		return Reached{}, err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 )
 
@@ -56,7 +57,7 @@ func (t theorem) at(rows, epsilon float64) Bound {
 	if t.failedAt != nil {
 		t.Failed = t.failedAt(rows)
 	}
-	if t.Applies() && !(rows+epsilon <= math.MaxFloat64) {
+	if t.Applies() && !stats.Finite(rows+epsilon) {
 		t.Failed = "its value is past 10³⁰⁸"
 	}
 	if t.Applies() {

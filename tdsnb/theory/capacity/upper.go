@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 )
 
@@ -34,7 +35,7 @@ func (c Class) theorem4() theorem {
 	return upper(Bound{
 		Theorem: "Theorem 4", Covers: "spectral norm, smooth activation",
 		Failed: cmp.Or(c.unlessShallow(), c.unlessLinearOutput(), unless(smooth, "an activation with a power series"), c.unlessCentred(),
-			unless(majorant <= math.MaxFloat64, "σ̃ to be finite at B·b_x = %.3g, where it diverges or overflows", reach)),
+			unless(stats.Finite(majorant), "σ̃ to be finite at B·b_x = %.3g, where it diverges or overflows", reach)),
 	}, []factor{c.outputFactor(), {"the activation's σ̃ at spectral norm × radius", majorant}}, nil)
 }
 
@@ -88,7 +89,7 @@ func (c Class) spectralFactor() factor { return factor{"the spectral norm", c.ti
 func (c Class) lipschitz(radius float64) (steepness factor, failed string) {
 	reach := c.tighter() * radius
 	constant := c.Activation.Lipschitz(reach)
-	return factor{"the activation's slope", constant}, unless(constant <= math.MaxFloat64, "an activation that is Lipschitz up to %.3g", reach)
+	return factor{"the activation's slope", constant}, unless(stats.Finite(constant), "an activation that is Lipschitz up to %.3g", reach)
 }
 
 // upper returns the theorem m ≥ (Π factors/ε)²·logs(m). A nil logs means 1.

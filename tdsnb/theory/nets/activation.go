@@ -15,7 +15,7 @@ import (
 type Activation struct {
 	name      string
 	family    family
-	at, slope func(z float64) float64
+	at, slope func(z float64) float64 // at a corner, the slope is from the left
 	lipschitz func(radius float64) float64
 	majorant  func(z float64) float64 // nil without a power series
 	kink      float64
@@ -171,9 +171,6 @@ func (a Activation) String() string { return a.name }
 // At returns σ(z).
 func (a Activation) At(z float64) float64 { return a.at(z) }
 
-// Slope returns σ′(z). At a corner it is the slope from the left.
-func (a Activation) Slope(z float64) float64 { return a.slope(z) }
-
 // Lipschitz returns a Lipschitz constant of σ on [−radius, radius]. The radius
 // may be +Inf, and so may the result.
 func (a Activation) Lipschitz(radius float64) float64 { return a.lipschitz(radius) }
@@ -210,5 +207,3 @@ func invalid(format string, args ...any) Activation {
 }
 
 func positive(v float64) bool { return v > 0 && !math.IsInf(v, 0) }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

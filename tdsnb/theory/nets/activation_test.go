@@ -54,7 +54,7 @@ func TestSlopesAndLipschitzConstantsAgreeWithValues(t *testing.T) {
 		}
 		for _, a := range all {
 			slope := fd.Derivative(a.At, z, &fd.Settings{Formula: fd.Central})
-			near(t, a.String()+" slope", a.Slope(z), slope, 1e-6)
+			near(t, a.String()+" slope", a.slope(z), slope, 1e-6)
 			if limit := a.Lipschitz(math.Abs(z)); math.Abs(slope) > limit+1e-6 {
 				r.Fatalf("%v has slope %v at %v, above its constant %v", a, slope, z, limit)
 			}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 // CheckInputs returns an error unless x has rows of the given length, all finite.
@@ -49,5 +50,5 @@ func checkVector(what string, values []float64) error {
 }
 
 func firstNotFinite(values []float64) int {
-	return slices.IndexFunc(values, func(v float64) bool { return !finite(v) })
+	return slices.IndexFunc(values, func(v float64) bool { return !stats.Finite(v) })
 }

@@ -44,11 +44,11 @@ func normsOf(w *mat.Dense) Norms {
 // trace is 1. An iterative method would be faster, but it errs on the low side,
 // which no bound can afford.
 func rootOfTop(gram *mat.Dense) float64 {
-	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(dense.Len(gram), gram.RawMatrix().Data), false) {
+	values := linalg.Eigenvalues(gram)
+	if values == nil {
 		return 1
 	}
-	return math.Sqrt(min(1, floats.Max(eigen.Values(nil))))
+	return math.Sqrt(min(1, values[0]))
 }
 
 func entrySum(w *mat.Dense) float64 {

@@ -118,9 +118,6 @@ func lastAxisFastest(values []float64, shape []int) []float64 {
 	return ordered
 }
 
-// Names returns the arrays' names, in the order in which they were saved.
-func (a *Arrays) Names() []string { return slices.Clone(a.names) }
-
 // Values returns an array's entries, last axis fastest, as a filter takes them.
 func (a *Arrays) Values(name string) ([]float64, error) {
 	found, err := a.find(name)

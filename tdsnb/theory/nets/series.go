@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 // Identity returns z, which makes a network linear.
@@ -88,7 +90,7 @@ func Series(name string, coefficient func(j int) float64) Activation {
 	rest := horner(tail)
 	whereConverged := func(f func(float64) float64, otherwise float64) func(float64) float64 {
 		return func(z float64) float64 {
-			if size := sum.majorant(math.Abs(z)); finite(size) && rest(math.Abs(z)) <= negligible*size {
+			if size := sum.majorant(math.Abs(z)); stats.Finite(size) && rest(math.Abs(z)) <= negligible*size {
 				return f(z)
 			}
 			return otherwise
@@ -145,7 +147,7 @@ func SmoothReLU(r float64) Activation {
 // dampedExp returns Σ xʲ/(j!·divisor(j)) for x ≥ 0 and a rising divisor.
 func dampedExp(x float64, divisor func(j float64) float64) float64 {
 	sum, term := 0.0, 1.0
-	for j := 0.0; finite(sum) && (j <= x || term > 0x1p-60*sum); j++ {
+	for j := 0.0; stats.Finite(sum) && (j <= x || term > 0x1p-60*sum); j++ {
 		sum += term / divisor(j)
 		term *= x / (j + 1)
 	}

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 // Training holds the settings of [Train]. The zero value is a small ReLU network.
@@ -64,7 +65,7 @@ func Train(x *mat.Dense, y []float64, settings Training) (*Network, error) {
 			forBiases[layer].step(n.biases[layer], biases[layer], rate)
 		}
 	}
-	if slices.ContainsFunc(n.weights, func(w *mat.Dense) bool { return !finite(mat.Sum(w)) }) {
+	if slices.ContainsFunc(n.weights, func(w *mat.Dense) bool { return !stats.Finite(mat.Sum(w)) }) {
 		return nil, errors.New("training overflowed; scale the inputs and the labels to about unit size")
 	}
 	return n, nil
@@ -72,7 +73,7 @@ func Train(x *mat.Dense, y []float64, settings Training) (*Network, error) {
 
 // start returns a random network whose biases are allocated, and zero.
 func (t Training) start(inputs int, random *rand.Rand) (*Network, error) {
-	if t.Steps < 0 || !(t.Decay >= 0) || !finite(t.Decay) {
+	if t.Steps < 0 || !(t.Decay >= 0) || !stats.Finite(t.Decay) {
 		return nil, fmt.Errorf("training has %d steps and a decay of %v; neither may be negative or infinite", t.Steps, t.Decay)
 	}
 	if t.Activation.at == nil && t.Activation.err == nil {

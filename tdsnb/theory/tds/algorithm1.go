@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
@@ -149,7 +150,7 @@ func (r *KernelResult) Figures() []*chart.Figure {
 			Points("test rows", nil, r.norms, chart.Batch).HLine("R", r.radius, chart.Bad)}
 	}
 	figures := r.Spectrum.Figures()
-	if finite(r.Threshold) {
+	if stats.Finite(r.Threshold) {
 		figures[0].HLine("threshold", r.Threshold, chart.Bad)
 	}
 	return figures

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 // MomentSettings replace published values of Algorithm 2. Zero keeps each.
@@ -104,7 +105,7 @@ func exactMoments(s Source) func(powers []int) float64 {
 // Figures draws the largest gap at each degree against Δ.
 func (r *MomentResult) Figures() []*chart.Figure {
 	figures := r.Gaps.Figures()
-	if finite(r.Tolerance) {
+	if stats.Finite(r.Tolerance) {
 		figures[0].Line("tolerance Δ", nil, slices.Repeat([]float64{r.Tolerance}, len(r.Gaps)), chart.Bad, chart.Dashed)
 	}
 	return figures

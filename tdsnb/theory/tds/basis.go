@@ -13,6 +13,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
@@ -37,7 +38,7 @@ type basis struct {
 
 func newBasis(k kernel.Kernel, points *mat.Dense) (basis, error) {
 	gram := kernel.NewLandmarks(k, points).Gram()
-	if !finite(mat.Sum(gram)) {
+	if !stats.Finite(mat.Sum(gram)) {
 		return basis{}, errOverflow
 	}
 	kept, _, whitener, err := splitRange(gram, unitDiagonal(gram))

@@ -3,6 +3,8 @@ package tds
 import (
 	"fmt"
 	"math"
+
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 // Big is a positive number held as its logarithm, because the paper's sizes and
@@ -20,7 +22,7 @@ func (b Big) String() string {
 	switch size := math.Abs(b.Log10); {
 	case b.Log10 >= 2 && b.Log10 < 7:
 		return fmt.Sprintf("%.0f", b.Float())
-	case size < 300 || !finite(size):
+	case size < 300 || !stats.Finite(size):
 		return fmt.Sprintf("%.3g", b.Float())
 	case size > 1e9: // the leading digits are lost to rounding
 		return fmt.Sprintf("10^(%.3g)", b.Log10)
@@ -44,5 +46,3 @@ func larger(a, b Big) Big { return Big{max(a.Log10, b.Log10)} }
 
 // atMost allows for the rounding of a trip through logarithms.
 func (b Big) atMost(other Big) bool { return b.Log10 <= other.Log10+1e-12 }
-
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

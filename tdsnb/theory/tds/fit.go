@@ -8,6 +8,7 @@ import (
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
@@ -97,7 +98,7 @@ func newLeastSquares(features kernel.Map, s Sample) (leastSquares, error) {
 	var rows mat.Dense
 	rows.Augment(s.X, mat.NewVecDense(s.Len(), s.Y))
 	all, n := secondMoments(withLabel{features}, &rows), features.Len()
-	if !finite(mat.Sum(all)) {
+	if !stats.Finite(mat.Sum(all)) {
 		return leastSquares{}, errOverflow
 	}
 	return leastSquares{g: dense.Columns(dense.Rows(all, 0, n), 0, n), c: all.RawRowView(n)[:n], labels: all.At(n, n)}, nil

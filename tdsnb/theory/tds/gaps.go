@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
@@ -65,7 +66,7 @@ func (gs Gaps) Figures() []*chart.Figure {
 	names, sizes := make([]string, len(gs)), make([]float64, len(gs))
 	for i, g := range gs {
 		names[i], sizes[i] = g.Name(), g.Size()
-		if !finite(sizes[i]) {
+		if !stats.Finite(sizes[i]) {
 			names[i], sizes[i] = g.Name()+" (overflows)", math.NaN()
 		}
 	}
@@ -115,7 +116,7 @@ func momentGaps(half *kernel.Monomials, degree int, train, test Sample, exact fu
 			} else {
 				gap.Train = before.At(i+1, j)
 			}
-			if !finite(gap.Train) {
+			if !stats.Finite(gap.Train) {
 				return nil, errOverflow
 			}
 			if worst := &gaps[total(powers)-1]; worst.Powers == nil || gap.Size() > worst.Size() {

@@ -13,6 +13,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
@@ -85,7 +86,7 @@ func whitenedFeatures(features kernel.Map, s Sample) (*mat.Dense, error) {
 		return nil, err
 	}
 	second := secondMoments(features, s.X)
-	if !finite(mat.Sum(second)) {
+	if !stats.Finite(mat.Sum(second)) {
 		return nil, errOverflow
 	}
 	kept, _, whitener, err := splitRange(second, unitDiagonal(second))

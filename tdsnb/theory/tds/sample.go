@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 // A Source is what the paper calls sample access. A [Distribution] makes
@@ -86,11 +87,11 @@ func (s Sample) check(name string) error {
 	}
 	for i := range s.Len() {
 		for j, value := range s.X.RawRowView(i) {
-			if !finite(value) {
+			if !stats.Finite(value) {
 				return fmt.Errorf("tds: row %d, column %d of %s is %v: fill it in or drop the row", i+1, j+1, name, value)
 			}
 		}
-		if s.Y != nil && !finite(s.Y[i]) {
+		if s.Y != nil && !stats.Finite(s.Y[i]) {
 			return fmt.Errorf("tds: the label in row %d of %s is %v: fill it in or drop the row", i+1, name, s.Y[i])
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -12,6 +11,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/chart"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
@@ -67,7 +67,7 @@ func CompareSpectra(k kernel.Kernel, train, test Sample, reference ...Sample) (*
 
 // compare finds ρ on the range of phi, and then looks at its null space.
 func compare(phi, phiTest *mat.Dense) (s *Spectrum, witness []float64, err error) {
-	if !finite(mat.Sum(phi) + mat.Sum(phiTest)) {
+	if !stats.Finite(mat.Sum(phi) + mat.Sum(phiTest)) {
 		return nil, nil, errOverflow
 	}
 	kept, rest, whitener, err := splitRange(phi, phi)
@@ -112,13 +112,10 @@ func compare(phi, phiTest *mat.Dense) (s *Spectrum, witness []float64, err error
 // Values returns the eigenvalues of Φ′ against Φ on the range of Φ, largest
 // first. With no shift they scatter around 1.
 func (s *Spectrum) Values() []float64 {
-	var eigen mat.EigenSym
-	if s.whitened == nil || !eigen.Factorize(mat.NewSymDense(dense.Len(s.whitened), s.whitened.RawMatrix().Data), false) {
+	if s.whitened == nil {
 		return nil
 	}
-	values := eigen.Values(nil)
-	slices.Reverse(values)
-	return values
+	return linalg.Eigenvalues(s.whitened)
 }
 
 // String gives ρ and its meaning.

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tds-learning/tds/tdsnb/internal/proptest"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
@@ -99,7 +100,7 @@ func TestRoundingIsNotMistakenForANullSpace(t *testing.T) {
 			s := kernelSettings()
 			p := kernelParameters()
 			p.Kernel, s.Seed = k, seed
-			if got := must(KernelMethod(disc(), disc(), p, s)).Spectrum; !finite(got.Rho) || got.Rank >= 2*s.Reference {
+			if got := must(KernelMethod(disc(), disc(), p, s)).Spectrum; !stats.Finite(got.Rho) || got.Rank >= 2*s.Reference {
 				t.Errorf("%v, seed %d: ρ = %v at rank %d", k, seed, got.Rho, got.Rank)
 			}
 		}

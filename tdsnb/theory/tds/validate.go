@@ -3,6 +3,8 @@ package tds
 import (
 	"fmt"
 	"math"
+
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 // Limits on one run. A request past any of them is refused before it draws a row.
@@ -67,7 +69,7 @@ func positive(name string, value float64) error {
 }
 
 func atLeast[T int | float64](name string, value, least T) error {
-	return require(value >= least && finite(float64(value)), name, value, fmt.Sprint("a finite number of at least ", least))
+	return require(value >= least && stats.Finite(float64(value)), name, value, fmt.Sprint("a finite number of at least ", least))
 }
 
 // optional checks a value for which 0 means the default.
