@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"runtime/debug"
+
+	"golang.org/x/mod/modfile"
 )
 
 const modulePath = "github.com/tds-learning/tds"
-
-var moduleLine = regexp.MustCompile(`(?m)^module ` + regexp.QuoteMeta(modulePath) + `\s*$`)
 
 // FindSource returns the absolute path of this module's source, which every cell
 // is compiled against: the given folder if there is one, else the clone around
@@ -64,7 +63,7 @@ func sourceAround(dir string) (string, bool) {
 	}
 	for {
 		mod, err := os.ReadFile(filepath.Join(dir, "go.mod"))
-		if err == nil && moduleLine.Match(mod) {
+		if err == nil && modfile.ModulePath(mod) == modulePath {
 			return dir, exists(filepath.Join(dir, environmentFile))
 		}
 		if dir == filepath.Dir(dir) {
