@@ -1,7 +1,7 @@
 // Command tdsnb-beam tests many files against a saved model, on any of Beam's
 // runners, and writes each verdict as a line of JSON.
 //
-//	tdsnb-beam --model model.tds --output verdicts.jsonl --key region 'days/*.csv'
+//	tdsnb-beam --model model.tdsnb --output verdicts.jsonl --key region 'days/*.csv'
 package main
 
 import (

@@ -37,13 +37,13 @@ func TestWritesAVerdictForEachKey(t *testing.T) {
 	check(err)
 	model, err := tdsnb.Learn(train, "y", tdsnb.WithIgnored("shop"))
 	check(err)
-	check(model.Save("model.tds"))
+	check(model.Save("model.tdsnb"))
 	for shop, shift := range []float64{0, 20} {
 		check(os.WriteFile(fmt.Sprint(shop, ".csv"), []byte(strings.ReplaceAll(rows(fmt.Sprint(shop), shift), ",", "~")), 0o600))
 	}
 
 	j := declareFlags()
-	check(flag.CommandLine.Parse(strings.Fields("--model model.tds --output out.jsonl --key shop --max-rmse 0.5 --separator ~ *.csv")))
+	check(flag.CommandLine.Parse(strings.Fields("--model model.tdsnb --output out.jsonl --key shop --max-rmse 0.5 --separator ~ *.csv")))
 	beam.Init()
 	check(j.run(t.Context(), flag.Args()))
 
