@@ -85,7 +85,7 @@ func (v *Verdict) caveats() []string {
 	if v.Observed != nil {
 		blind = "Whether the same inputs still give the same outcomes shows only in labelled rows."
 	}
-	said := []string{v.model.againstMean(), blind}
+	said := []string{blind, v.model.againstMean()}
 	if v.model.Trend != "" {
 		said = append(said, "The training rows have a trend, so the error may grow the later a batch is.")
 	}

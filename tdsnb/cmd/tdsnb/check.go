@@ -49,7 +49,7 @@ func (c *checkCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	batch, err := table.Open(c.New, reading...)
+	batch, err := untilInterrupted(s, func() (*table.File, error) { return table.Open(c.New, reading...) })
 	if err != nil {
 		return err
 	}

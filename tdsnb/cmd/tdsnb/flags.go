@@ -33,7 +33,7 @@ func (f *learnFlags) learn(s *session, files *fileFlags, seed uint64) (*tdsnb.Mo
 	if len(f.Categories) > 0 {
 		reading = append(reading, table.Categories(f.Categories...))
 	}
-	train, err := table.Read(f.Train, reading...)
+	train, err := untilInterrupted(s, func() (*table.Table, error) { return table.Read(f.Train, reading...) })
 	if err != nil {
 		return nil, err
 	}

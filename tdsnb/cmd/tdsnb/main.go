@@ -45,7 +45,7 @@ type session struct {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends even a blocked read
+	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
 	os.Exit(run(&session{ctx, os.Stdout, os.Stderr}, os.Args[1:]))
 }
 
@@ -77,6 +77,23 @@ func run(s *session, args []string) int {
 	}
 	fmt.Fprintln(s.stderr, "tdsnb:", words.Printable(err.Error()))
 	return exitError
+}
+
+// untilInterrupted abandons a read, which may be waiting on a pipe, when the session is interrupted.
+func untilInterrupted[T any](s *session, read func() (*T, error)) (*T, error) {
+	var value *T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-s.ctx.Done():
+		return nil, s.ctx.Err()
+	}
 }
 
 func version() string {

@@ -28,7 +28,9 @@ func (c *Case) describe(column int, marginals []marginal, pairs []Pair, harmful 
 	}
 	if factor, ok := c.unitFactor(column, marginals); ok {
 		f := found(Unit, "is about %s times what it was, across its range: probably a change of unit", words.Number(factor))
-		f.Factor = factor
+		if f.Factor = factor; !harmful && c.Ref.Geometry.Effects[column] > c.Ref.Baseline()*c.Ref.Baseline()/4 {
+			f.Text += " If it is one, the model relies on this column and the ceiling does not hold."
+		}
 		return f
 	}
 	pair := slices.IndexFunc(pairs, func(p Pair) bool { return slices.Contains(p.Columns[:], column) })
