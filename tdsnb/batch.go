@@ -11,8 +11,6 @@ import (
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
-var background = context.Background()
-
 // fields returns the columns that a batch must have.
 func (m *Model) fields() []table.Field {
 	fields := m.encoder.Fields()
@@ -65,6 +63,10 @@ func (m *Model) eachError(s *testSettings, chunk *table.Table, rows certify.Rows
 		}
 	}
 	return nil
+}
+
+func errEmpty(batch table.Source) error {
+	return errors.New(at(batch) + "the batch is empty: it has no rows to test")
 }
 
 func errChanged(batch table.Source) error {

@@ -2,6 +2,7 @@ package tdsnb_test
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -173,6 +174,13 @@ func TestATrendIsHeldOutInTime(t *testing.T) {
 			t.Errorf("the true RMSE is %.3g: %v", truth, v)
 		}
 	}
+	for _, options := range [][]tdsnb.LearnOption{nil, {tdsnb.WithTime("when")}} {
+		v, truth := blind(must(tdsnb.Learn(train, "y", options...)), hourly(120, 7, 0.04))
+		wantStatus(t, v, tdsnb.Rejected)
+		if wantWords(t, must(tdsnb.Explain(v)).Causes[0].Text, "when is after 2024-03-1"); truth > v.Ceiling {
+			t.Errorf("two months on, the true RMSE is %.3g: %v", truth, v)
+		}
+	}
 	named, unnamed := must(tdsnb.Learn(train, "y", tdsnb.WithTime("when"))), must(tdsnb.Learn(train, "y", tdsnb.WithIndependentRows()))
 	if named.Baseline < 1.3*unnamed.Baseline || unnamed.Trend != "" {
 		t.Errorf("by time: %v\nas independent: %v", named, unnamed)
@@ -199,6 +207,35 @@ func TestOneDaysBatchAllowsForThatDaysLuck(t *testing.T) {
 	}
 	if t.Logf("%d of 60 days were accepted over their ceiling", wrong); wrong > 3 {
 		t.Fail()
+	}
+}
+
+// Ten days of dates go round no cycle, so the column is watched only for the trend.
+func TestADateWithNoCycleStillExpires(t *testing.T) {
+	daily := func(first int) *table.Table {
+		days := make([]time.Time, 1000)
+		for row := range days {
+			days[row] = time.Date(2024, 1, first+row/100, 0, 0, 0, 0, time.UTC)
+		}
+		rows := withNumbers(plain.draw(1000, uint64(first)), "y", func(row int, y float64) float64 { return y + 0.1*float64(first+row/100) })
+		return must(rows.With(table.Times("day", days)))
+	}
+	v, _ := blind(must(tdsnb.Learn(daily(1), "y")), daily(30))
+	why := must(tdsnb.Explain(v))
+	wantWords(t, why.Causes[0].Text, "day is after")
+	wantWords(t, must(must(v.Results()).Column("reason")).Text(0), "day is 2024-01-30")
+	if err := why.WriteReport(io.Discard); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestRowNamesAreLeftOutEvenIfTheyPredictTheLabel(t *testing.T) {
+	rows := plain.draw(300, 1)
+	labels := numbers(rows, "y")
+	sorted := slices.Sorted(slices.Values(labels))
+	rows = withNumbers(rows, "column 1", func(row int, _ float64) float64 { return float64(slices.Index(sorted, labels[row])) })
+	if d := useOf(must(tdsnb.Learn(rows, "y")), "column 1"); d.Input {
+		t.Errorf("%+v", d)
 	}
 }
 

@@ -2,11 +2,15 @@ package tdsnb
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
+	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/regress"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/internal/words"
 	"github.com/tds-learning/tds/tdsnb/table"
+	"gonum.org/v1/gonum/mat"
 )
 
 const fewestUnits = 5
@@ -52,28 +56,49 @@ func rowsByValue(column *table.Column) [][]int {
 // fitOverTime fits the model, and returns the held-out errors of the model under
 // test on the fit's Rows. If time predicts them, it holds out whole periods instead.
 func (l *learner) fitOverTime() (*regress.Fit, []float64, error) {
-	var times []float64
+	var clock *table.Column
 	if l.clock != nil {
-		times = l.clock.Floats()
+		clock = l.clock
 		l.model.Notes = append(l.model.Notes, fmt.Sprintf("The baseline comes from the latest fifth of the rows by %s, held out together.", l.clock.Name()))
 	} else {
 		fit, errs, err := l.fit(l.units)
 		if err != nil || l.settings.Independent {
 			return fit, errs, err
 		}
-		var name string
-		if name, times = l.findTrend(fit.Rows, errs); times == nil {
+		if clock = l.findTrend(fit.Rows, errs); clock == nil {
 			return fit, errs, nil
 		}
-		l.model.Trend = name
-		l.model.Notes = append(l.model.Notes, fmt.Sprintf("There is a trend: %s predicts the errors. So the baseline comes from the latest fifth of the rows, held out together.", name))
+		l.model.Notes = append(l.model.Notes, fmt.Sprintf("There is a trend: %s predicts the errors. So the baseline comes from the latest fifth of the rows, held out together.", clock.Name()))
 	}
-	periods := regress.Periods(l.units, times)
+	l.model.Trend = clock.Name()
+	l.expire(clock)
+	periods := regress.Periods(l.units, clock.Floats())
 	fit, errs, err := l.fit(periods)
 	if err == nil {
 		regress.MatchLatest(fit.Rows, errs, periods[0])
 	}
 	return fit, errs, err
+}
+
+// expire makes batches answer for dates that are further ahead than the baseline looked.
+func (l *learner) expire(clock *table.Column) {
+	const horizons = 5 // the latest fifth was held out
+	sorted := stats.Sorted(clock.Floats())
+	// From the middle of the times, so that one mistyped year does not stretch it.
+	horizon := (stats.At(sorted, 0.95) - stats.At(sorted, 0.05)) / 0.9 / horizons
+	place := slices.IndexFunc(l.model.Columns, func(d Decision) bool { return d.Column == clock.Name() })
+	if clock.Kind() != table.Time || math.IsNaN(horizon) || horizon == 0 || slices.ContainsFunc(l.decisions, func(d Decision) bool { return d.Column == clock.Name() }) {
+		return
+	}
+	l.plan.Expire(clock, horizon)
+	var wider mat.Dense
+	wider.Augment(l.x, mat.NewDense(l.rows.Len(), 1, nil))
+	l.x = &wider
+	d := &l.model.Columns[place]
+	if !d.Input {
+		d.Use, d.Input = "date", true
+	}
+	d.Use += "; rows after " + encode.Day(sorted[len(sorted)-1]+horizon) + " raise the ceiling"
 }
 
 func (l *learner) fit(groups [][]int) (fit *regress.Fit, errs []float64, err error) {
@@ -95,17 +120,17 @@ func (l *learner) fit(groups [][]int) (fit *regress.Fit, errs []float64, err err
 }
 
 // findTrend returns the first clock that predicts the errors: a date, the order of the rows, or a key.
-func (l *learner) findTrend(rows []int, errs []float64) (name string, times []float64) {
+func (l *learner) findTrend(rows []int, errs []float64) *table.Column {
 	byRow := make(map[int]float64, len(rows))
 	for i, row := range rows {
 		byRow[row] = errs[i]
 	}
 	for _, clock := range l.clocks() {
 		if regress.Trend(byRow, l.units, clock.Floats(), l.data.Y) {
-			return clock.Name(), clock.Floats()
+			return clock
 		}
 	}
-	return "", nil
+	return nil
 }
 
 // clocks returns what may order the rows in time, the likeliest first.

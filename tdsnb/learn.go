@@ -15,6 +15,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/regress"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/internal/words"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -150,6 +151,9 @@ func (l *learner) gather(fit *regress.Fit, errs []float64) {
 	m.ref = certify.Gather(evidence, m.encoder, &fit.Model, among(l.data.Groups, rows), among(l.units, rows), seed)
 	m.cells, _ = m.encoder.Cells(l.inputs.Take(rows))
 	m.Baseline = m.ref.Baseline()
+	if ours := stats.RMS(fit.Errors); l.given != nil && m.Baseline < 0.7*ours {
+		m.Notes = append(m.Notes, fmt.Sprintf("Your model's error here is far below that of a model fitted to these rows and held out (%s), as it would be on its own training rows.", words.Number(ours)))
+	}
 	if fit.Terms != nil {
 		m.Degree = fit.Degree()
 	}

@@ -1,6 +1,7 @@
 package tdsnb
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -27,7 +28,7 @@ type Model struct {
 	// of always predicting the mean.
 	Baseline float64 `json:"baseline_rmse"`
 	MeanRMSE float64 `json:"mean_rmse"`
-	// Trend names the clock that was found to predict the errors, if any.
+	// Trend names the clock, given or found, whose latest rows gave the baseline, if any.
 	Trend string `json:"trend,omitempty"`
 	// Columns says how each column was used, and Notes how rows were read and held out.
 	Columns []Decision `json:"columns"`
@@ -65,7 +66,7 @@ func (m *Model) Predict(rows *table.Table) ([]float64, error) {
 		return nil, errors.New("the table is nil")
 	}
 	predictions := make([]float64, 0, rows.Len())
-	err := m.scan(background, rows, func(_ *table.Table, encoded certify.Rows) error {
+	err := m.scan(context.Background(), rows, func(_ *table.Table, encoded certify.Rows) error {
 		predictions = append(predictions, m.ref.Predict(encoded)...)
 		return nil
 	})

@@ -85,7 +85,7 @@ func WithProgress(report func(Progress)) Option {
 
 // WithKernel sets the kernel of the fit (Matérn by default) or of the test
 // (Gaussian by default). It sees rows after encoding and the learned metric, where
-// 1 is a natural width. The published figures hold for the defaults.
+// 1 is a natural width. The measured figures hold for the defaults.
 func WithKernel(k kernel.Kernel) Option {
 	return sharedOption(func(s *sharedSettings) { s.kernel = k })
 }

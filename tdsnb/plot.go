@@ -147,8 +147,7 @@ func (m *Model) fitFigure() *chart.Figure {
 
 func (m *Model) effectsFigure() *chart.Figure {
 	effects := m.ref.Geometry.Effects
-	order := stats.Order(effects)
-	slices.Reverse(order)
+	order := stats.Descending(effects)
 	var names []string
 	var sizes []float64
 	for _, column := range order[:min(len(order), mostBars)] {

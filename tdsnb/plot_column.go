@@ -21,7 +21,8 @@ import (
 
 // Compare draws how one of the model's inputs is spread, in the training rows and in
 // the new ones. Blanks, new categories and values beyond the training range get bars
-// of their own. A date is shown by its hour, weekday or month, whichever moved most.
+// of their own. A date is shown by its hour, weekday or month, whichever moved most; or
+// by its lateness, under a trend.
 func (e *Explanation) Compare(column string) (*chart.Figure, error) {
 	if e == nil || e.verdict == nil {
 		return nil, errNoVerdict
@@ -86,8 +87,8 @@ func (e *Explanation) histogramOf(column int) histogram {
 		return e.histogram(column, numberBins(record, e.sample.Training[column], e.sample.Batch[column]))
 	}
 	cycles := e.sample.Encoder.Cycles(column)
-	if len(cycles) == 0 {
-		cycles = []encode.Cycle{encode.Season}
+	if len(cycles) == 0 || slices.ContainsFunc(e.sample.Batch[column], record.Outside) {
+		return e.histogram(column, latenessBins(record))
 	}
 	var most histogram
 	for i, cycle := range cycles {
@@ -238,6 +239,14 @@ func (e *Explanation) categoryBins(column int) binning {
 			return len(shown)
 		},
 	}
+}
+
+// latenessBins parts the dates of a model with a trend by how far past its training rows they are.
+func latenessBins(record *encode.Column) binning {
+	last, deadline := encode.Day(record.High), encode.Day(record.Deadline)
+	return binning{record.Field.Name, []string{"up to " + last, "then up to " + deadline, "later"}, func(cell float64) int {
+		return sort.SearchFloat64s([]float64{record.High, record.Deadline}, cell)
+	}}
 }
 
 func cycleBins(column string, cycle encode.Cycle) binning {

@@ -134,8 +134,7 @@ func (e *Explanation) orient(encoded *mat.Dense, positions []float64) string {
 	if closest < 0 {
 		floats.Scale(-1, positions)
 	}
-	order := stats.Order(ties)
-	slices.Reverse(order)
+	order := stats.Descending(ties)
 	if ties[order[0]] == 0 {
 		return "no other column varies"
 	}

@@ -2,6 +2,7 @@ package tdsnb
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 
@@ -51,7 +52,7 @@ func unpackTest(data []byte) (*relay.Test, error) {
 		return nil, err
 	}
 	s := packed.Settings
-	s.kernel, s.ctx = packed.Kernel.kernel(), background
+	s.kernel, s.ctx = packed.Kernel.kernel(), context.Background()
 	return &relay.Test{
 		Reference: model.ref, Settings: s.certify(), Scan: model.scan,
 		EachError: func(chunk *table.Table, rows certify.Rows, visit func(int, float64)) error {

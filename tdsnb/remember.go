@@ -53,11 +53,11 @@ func rememberedModel(tr *training, rows int, s *learnSettings, learn func() (*Mo
 	return readModel(bytes.NewReader(data))
 }
 
-func rememberedVerdict(model *Model, batch table.Source, s *testSettings, test func() (*Verdict, error)) (*Verdict, error) {
+func testRemembered(model *Model, batch table.Source, s *testSettings) (*Verdict, error) {
 	k, storable := storeKernel(s.kernel)
 	rows, isTable := batch.(*table.Table)
 	if !notebook.Active() || !storable || !isTable || model.identity == nil {
-		return test()
+		return test(model, batch, s)
 	}
 	fields := model.fields()
 	if _, err := rows.Column(model.Target); err == nil && !s.NoLabels {
@@ -77,7 +77,7 @@ func rememberedVerdict(model *Model, batch table.Source, s *testSettings, test f
 		v.model, v.batch, v.settings, v.found = model, batch, s, stored.Found
 		return v, nil
 	}
-	if stored.Verdict, err = test(); err != nil {
+	if stored.Verdict, err = test(model, batch, s); err != nil {
 		return nil, err
 	}
 	stored.Found = stored.Verdict.found

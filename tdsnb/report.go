@@ -110,7 +110,7 @@ func reportSection(heading, body string, figures ...*chart.Figure) chart.Section
 
 func paragraph(text string) string { return "<p>" + html.EscapeString(text) + "</p>" }
 
-// rowsHTML writes the first rows of a table. A table's own preview would cut their reasons short.
+// rowsHTML writes the first rows of a table with all of its columns, which its own preview would not.
 func rowsHTML(t *table.Table) string {
 	rows := [][]string{t.Names()}
 	for row := range min(t.Len(), reportRows) {

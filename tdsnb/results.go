@@ -1,6 +1,7 @@
 package tdsnb
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strconv"
@@ -62,20 +63,19 @@ func (v *Verdict) result(chunk *table.Table, rows certify.Rows, cut float64) (*t
 	if err != nil {
 		return nil, err
 	}
+	whole, err := v.caseOf(chunk, rows)
+	if err != nil {
+		return nil, err
+	}
 	trusted, reasons := make([]string, rows.Len()), make([]string, rows.Len())
 	for i := range trusted {
-		if trusted[i] = strconv.FormatBool(ordinary[i] && v.TrustedRows > 0); v.TrustedRows == 0 {
-			reasons[i] = "the batch is " + string(v.Status)
+		if trusted[i] = strconv.FormatBool(ordinary[i] && v.TrustedRows > 0); ordinary[i] && v.TrustedRows == 0 {
+			reasons[i] = cmp.Or(whole.CellReason(i), "the batch is "+string(v.Status))
 		}
 	}
-	if odd := dense.Where(len(ordinary), func(i int) bool { return !ordinary[i] }); len(odd) > 0 {
-		whole, err := v.caseOf(chunk, rows)
-		if err != nil {
-			return nil, err
-		}
-		for k, reason := range whole.Reasons(odd) {
-			reasons[odd[k]] = reason
-		}
+	odd := dense.Where(len(ordinary), func(i int) bool { return !ordinary[i] })
+	for k, reason := range whole.Reasons(odd) {
+		reasons[odd[k]] = reason
 	}
 	added := []*table.Column{
 		table.Numbers("prediction", v.model.ref.Predict(rows)), table.Texts("trusted", trusted), table.Texts("reason", reasons),

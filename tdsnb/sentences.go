@@ -37,11 +37,22 @@ func (v *Verdict) findings() []string {
 		said = append(said, opening, fmt.Sprintf("Expect an RMSE near %s, at most %s (%s on held-out training rows; the limit is %s).", estimate, ceiling, baseline, limit))
 	case v.refuted():
 		said = append(said, fmt.Sprintf("The labels show a larger error than the %s that the inputs allow, so the same inputs may now give other outcomes.", words.Number(c.Ceiling)))
+		if v.Observed.RMSE > 2*v.MeanRMSE {
+			said = append(said, "If the labels are placeholders, pass over them with WithoutLabels or --no-labels.")
+		}
+	case c.Late && c.Penalty > c.Bound/4:
+		said = append(said, "The rows are later than a model with a trend can be vouched for.", bound)
 	case c.Sparseness > max(1.5, c.Rho/c.Chance) && c.Scramble == nil:
 		said = append(said, "The new rows lie farther from the training rows than those do from each other.", bound,
 			"If the training rows come in groups, such as visits of one patient, name the column with WithGroup or --group.")
 	case v.Status == Undecided:
-		said = append(said, fmt.Sprintf("No shift is visible, but %s and %s are too few to be sure.",
+		opening := "No shift is visible"
+		if v.Shifted {
+			opening = "The inputs stayed where the model has seen data"
+		} else if v.model.ref.Clustering > 2 {
+			opening = "The inputs differ no more than groups of training rows do"
+		}
+		said = append(said, fmt.Sprintf("%s, but %s and %s are too few to be sure.", opening,
 			words.Count(v.Rows, "new row"), words.Count(len(v.model.labels), "held-out row")), bound, "More rows would narrow that.")
 	case c.Scramble != nil:
 		said = append(said, "Each column looks as before, but they no longer go together as they did.", bound)
@@ -87,7 +98,7 @@ func (v *Verdict) caveats() []string {
 	}
 	said := []string{blind, v.model.againstMean()}
 	if v.model.Trend != "" {
-		said = append(said, "The training rows have a trend, so the error may grow the later a batch is.")
+		said = append(said, "The baseline comes from the latest training rows, and the error may grow the later a batch is.")
 	}
 	return append(said, v.model.ownCaveat()...)
 }
@@ -119,7 +130,7 @@ func (m *Model) headline() string {
 func (m *Model) sentences() []string {
 	rows := words.Count(m.Rows, "labelled row")
 	if m.Rows < m.LabelledRows {
-		rows = fmt.Sprintf("a random %s of the %s", words.Digits(float64(m.Rows), 15), words.Count(m.LabelledRows, "labelled row"))
+		rows = fmt.Sprintf("a random %s of the %s", words.Whole(m.Rows), words.Count(m.LabelledRows, "labelled row"))
 	}
 	said := []string{fmt.Sprintf("From %s, the held-out RMSE is %s.", rows, words.Number(m.Baseline)), m.againstMean()}
 	if m.UnlabelledRows > 0 {
@@ -154,6 +165,9 @@ type item struct{ Lead, Text string }
 func (e *Explanation) sections() []section {
 	const mostHarmless = 8
 	causes, pairs, harmless := section{Title: "What raised the ceiling"}, section{Title: "Broken relations"}, section{Title: "Moved, with little or no harm"}
+	if !e.verdict.Accepted && len(e.Causes) == 0 {
+		harmless.Title = "Moved"
+	}
 	for _, cause := range e.Causes {
 		causes.Items = append(causes.Items, item{words.Percent(cause.Share), cause.Text})
 	}

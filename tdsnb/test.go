@@ -27,7 +27,7 @@ func Test(model *Model, batch table.Source, options ...TestOption) (*Verdict, er
 	if err := checkArguments(model, batch); err != nil {
 		return nil, err
 	}
-	return rememberedVerdict(model, batch, s, func() (*Verdict, error) { return test(model, batch, s) })
+	return testRemembered(model, batch, s)
 }
 
 func checkArguments(model *Model, batch table.Source) error {
@@ -54,7 +54,7 @@ func test(model *Model, batch table.Source, s *testSettings) (*Verdict, error) {
 		return nil, err
 	}
 	if certificate == nil {
-		return nil, errors.New(at(batch) + "the batch is empty: it has no rows to test")
+		return nil, errEmpty(batch)
 	}
 	v := newVerdict(model, batch, s, findings{Certificate: certificate, Sample: sample}, p.labelled)
 	v.Notes = p.notes
@@ -84,6 +84,7 @@ func (v *Verdict) salvage(test certify.PartTest) error {
 
 // newVerdict decides on a certificate, and on any labels that the batch has.
 func newVerdict(model *Model, batch table.Source, s *testSettings, found findings, labelled certify.Labelled) *Verdict {
+	const fewRows = 100
 	c := found.Certificate
 	v := &Verdict{
 		Target: model.Target, Rows: c.Rows, FarRows: c.Far, Shifted: c.Shifted, Rho: c.Rho,
@@ -100,6 +101,8 @@ func newVerdict(model *Model, batch table.Source, s *testSettings, found finding
 	case v.Ceiling <= v.Limit:
 		v.Status, v.Accepted = Accepted, true
 		v.trust(certify.NoCut, c.Rows-c.Far, v.Ceiling)
+	case c.Rows < fewRows && c.Far == 0 && c.Growth() < 2.5 && c.Estimate*c.Estimate+c.Penalty <= v.Limit*v.Limit:
+		v.Status = Undecided // only the noise of so few rows takes it over the limit
 	case c.Shifted || c.Far > 0 || v.Estimate > v.Limit || c.Penalty > v.Limit*v.Limit:
 		v.Status = Rejected
 	default:

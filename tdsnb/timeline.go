@@ -81,7 +81,7 @@ func TestBy(model *Model, batch table.Source, by By, options ...TestOption) (*Ti
 		return nil, err
 	}
 	if len(windows) == 0 {
-		return nil, errors.New(at(batch) + "the batch is empty: it has no rows to test")
+		return nil, errEmpty(batch)
 	}
 	for done := 0; done < len(windows); {
 		sources, err := d.sources(s.ctx, windows[done:])
@@ -110,10 +110,6 @@ func (w *Window) test(rows table.Source) error {
 	v.batch, v.found = nil, findings{Cut: v.found.Cut}
 	w.verdict, w.Status, w.Estimate, w.Ceiling, w.TrustedShare, w.Observed = v, v.Status, v.Estimate, v.Ceiling, v.TrustedShare, v.Observed
 	return nil
-}
-
-func testRemembered(model *Model, rows table.Source, s *testSettings) (*Verdict, error) {
-	return rememberedVerdict(model, rows, s, func() (*Verdict, error) { return test(model, rows, s) })
 }
 
 func newTimeline(d *divider, windows []*Window) *Timeline {

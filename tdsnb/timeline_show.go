@@ -53,7 +53,7 @@ func (t *Timeline) sentences() []string {
 	noun := t.divider.noun()
 	said := []string{fmt.Sprintf("Each %s is tested alone, against a limit of %s (the RMSE on held-out training rows is %s).", noun, words.Number(t.Limit), words.Number(t.Baseline))}
 	if undecided := len(t.withStatus(Undecided)); undecided > 0 {
-		said = append(said, fmt.Sprintf("In %s no shift is visible, but the rows are too few to be sure.", words.Count(undecided, "undecided "+noun)))
+		said = append(said, fmt.Sprintf("In %s the rows are too few to be sure; wider windows would help.", words.Count(undecided, "undecided "+noun)))
 	}
 	for i, w := range t.Windows {
 		last := i == len(t.Windows)-1 || t.Windows[i+1].key.blank
@@ -84,7 +84,7 @@ func (t *Timeline) cells() [][]string {
 		rows[0] = append(rows[0], "observed")
 	}
 	for _, w := range t.Windows {
-		size := words.Digits(float64(w.Rows), 15)
+		size := words.Whole(w.Rows)
 		if w.Short {
 			size += " (short)"
 		}
@@ -206,7 +206,11 @@ func (t *Timeline) lineFigure() *chart.Figure {
 		}
 	}
 	if first := t.FirstRejected(); first != nil && !first.key.blank {
-		figure.Mark("first rejected", first.position, first.Ceiling, chart.Bad)
+		label := "first rejected"
+		if first == t.Windows[0] || len(t.Windows) > 30 && slices.Index(t.Windows, first) < len(t.Windows)/15 {
+			label = strings.Repeat("\u00a0", 20) + label // a centred label would be cut off at the left edge
+		}
+		figure.Mark(label, first.position, first.Ceiling, chart.Bad)
 	}
 	return figure
 }

@@ -14,7 +14,7 @@ const (
 	Accepted Status = "accepted"
 	// Rejected means that it is not, for a reason that [Explain] can show.
 	Rejected Status = "rejected"
-	// Undecided means that it is not, though no shift is visible: rows are too few.
+	// Undecided means that it is not, only because rows are too few to be sure.
 	Undecided Status = "undecided"
 )
 

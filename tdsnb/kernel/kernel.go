@@ -7,6 +7,7 @@
 package kernel
 
 import (
+	"cmp"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -29,7 +30,7 @@ type Gaussian struct{ Width float64 }
 
 // At returns the kernel's value.
 func (k Gaussian) At(x, z []float64) float64 {
-	r := floats.Distance(x, z, 2) / orOne(k.Width)
+	r := floats.Distance(x, z, 2) / cmp.Or(k.Width, 1)
 	return math.Exp(-r * r / 2)
 }
 
@@ -39,15 +40,8 @@ type Matern struct{ Width float64 }
 
 // At returns the kernel's value.
 func (k Matern) At(x, z []float64) float64 {
-	r := math.Sqrt(3) * floats.Distance(x, z, 2) / orOne(k.Width)
+	r := math.Sqrt(3) * floats.Distance(x, z, 2) / cmp.Or(k.Width, 1)
 	return (1 + r) * math.Exp(-r)
-}
-
-func orOne(width float64) float64 {
-	if width == 0 {
-		return 1
-	}
-	return width
 }
 
 // Multinomial is the kernel 1 + (x·z) + … + (x·z)^Degree. Its functions are the

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"cmp"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -65,7 +67,7 @@ func (l *Landmarks) Apply(dst, x *mat.Dense) {
 
 func (l *Landmarks) radial(dst, x *mat.Dense, width float64, profile func(squared []float64)) {
 	l.index.Squared(dst, x)
-	width = orOne(width)
+	width = cmp.Or(width, 1)
 	for i := range dense.Len(dst) {
 		row := dst.RawRowView(i)
 		if width != 1 {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"reflect"
+	"strings"
 
 	"github.com/tds-learning/tds/tdsnb"
 	"github.com/tds-learning/tds/tdsnb/internal/words"
@@ -44,6 +46,12 @@ func (c *checkCommand) Validate() error {
 func (c *checkCommand) Run(s *session) error {
 	if err := checkOutputs([]string{c.Rows, c.HTML}, c.New, c.Model, c.Learning.Train); err != nil {
 		return err
+	}
+	if kind := strings.ToLower(filepath.Ext(c.Rows)); kind == ".xlsx" || kind == ".parquet" || kind == ".gz" {
+		return fmt.Errorf("--rows writes plain CSV, so its name should not end in %s", kind)
+	}
+	if c.New == c.Learning.Train && c.Files.New.Sheet == c.Files.Train.Sheet {
+		fmt.Fprintln(s.stderr, "tdsnb: the new rows are the training rows; --new-sheet names another sheet of a workbook")
 	}
 	reading, err := c.Files.options()
 	if err != nil {

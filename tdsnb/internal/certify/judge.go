@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
@@ -44,6 +45,8 @@ type Certificate struct {
 	Scramble *Scramble
 	// Shifted reports whether the inputs differ by more than chance.
 	Shifted bool
+	// Late reports that some rows are past the horizon of a trend.
+	Late    bool
 	Weights []float64  // of the reference rows
 	Moments *mat.Dense // of the batch, in whitened features
 }
@@ -91,6 +94,10 @@ func (l *Lens) Judge(sample *Sample, summary *Summary, confidence float64) (*Cer
 	// A few rows in a new direction hardly move the means, and ρ sees them.
 	const enoughRows, beyondChance = 30, 2
 	c.Shifted = c.Shifted || rows >= enoughRows && c.Rho > beyondChance*c.Chance
+	if last := len(r.encoder.Coordinates) - 1; r.encoder.Coordinates[last].Role == encode.Late {
+		c.Late = mat.Max(drawn.X.ColView(last)) > 0
+		c.Shifted = c.Shifted || c.Late
+	}
 	var swing float64
 	if c.Shifted { // so it is no random sample, and may be one stretch of time
 		swing = r.swing(rows)
@@ -132,8 +139,7 @@ func align(phi, batch *mat.Dense, rows, references int) (weights []float64, agai
 
 // Growth returns the factor by which the mean squared error may exceed the Bound.
 func (c *Certificate) Growth() float64 {
-	// The weights are smooth, and miss a little of any shift. With no allowance for
-	// that, the ceiling held on 98% of measured batches; with it, on 99%.
+	// The weights miss a little of any shift. This much covers most of that on real tables.
 	const leastGrowth = 1.06
 	return max(leastGrowth, c.Rho/c.Chance) * max(1, c.Sparseness)
 }

@@ -2,7 +2,9 @@ package certify
 
 import (
 	"errors"
+	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
@@ -35,7 +37,7 @@ func (r *Reference) NewLens(s *Sample, k kernel.Kernel) (*Lens, error) {
 	if k == nil {
 		k = kernel.Gaussian{}
 	}
-	rows, _ := gatherEntries(s.Entries[:min(batchLandmarks, len(s.Entries))])
+	rows, _ := gatherEntries(s.Landmarks().Entries)
 	var points mat.Dense
 	points.Stack(r.homePoints(), r.Place(rows.X))
 	return r.kernelLens(k, &points)
@@ -60,7 +62,11 @@ func (r *Reference) kernelLens(k kernel.Kernel, points *mat.Dense) (*Lens, error
 	if err != nil {
 		return nil, errors.New("the test's kernel must be positive semidefinite, with finite values on these rows")
 	}
-	return &Lens{ref: r, features: withConstant{landmarks}, whitener: whitener}, nil
+	var features kernel.Map = normalised{landmarks, k}
+	if _, plain := k.(kernel.Gaussian); plain {
+		features = landmarks
+	}
+	return &Lens{ref: r, features: withConstant{features}, whitener: whitener}, nil
 }
 
 // view returns what the feature map reads of some rows, given their places.
@@ -79,6 +85,22 @@ func (l *Lens) white(x *mat.Dense) *mat.Dense {
 		linalg.MulLowerT(dense.Rows(phi, first, first+dense.Len(block)), raw, l.whitener.W)
 	})
 	return phi
+}
+
+// normalised divides a row's kernel values by √k(x,x). Its whitened features then have a
+// length of at most 1, as the Gaussian's do, and as the size of μ assumes.
+type normalised struct {
+	kernel.Map
+	kernel kernel.Kernel
+}
+
+func (m normalised) Apply(dst, x *mat.Dense) {
+	m.Map.Apply(dst, x)
+	for i := range dense.Len(x) {
+		if own := m.kernel.At(x.RawRowView(i), x.RawRowView(i)); own > 0 {
+			floats.Scale(1/math.Sqrt(own), dst.RawRowView(i))
+		}
+	}
 }
 
 // withConstant puts the feature 1 before those of a map.

@@ -72,10 +72,19 @@ func (r *Reference) flagged(row []float64) bool { return floats.Sum(row[r.encode
 
 // overshoots returns the error on each row if the label kept its usual slope in each
 // number beyond that number's training range, where the model levels off. Distance
-// misses this when the tail is compressed, or other columns make the reach large.
+// misses this when the tail is compressed, or other columns make the reach large. Under a
+// trend, a late date overshoots too.
 func (r *Reference) overshoots(x *mat.Dense) []float64 {
 	errs := make([]float64, dense.Len(x))
 	for j, c := range r.encoder.Coordinates {
+		if c.Role == encode.Late {
+			// The baseline b covers one horizon, and each further one is taken to add b/2 to
+			// the error. After h of them its square has grown by b²(h + h²/4).
+			for i := range errs {
+				late := x.RawRowView(i)[j]
+				errs[i] += r.baseline * math.Sqrt(late+late*late/4)
+			}
+		}
 		if c.Role != encode.Value {
 			continue
 		}

@@ -20,7 +20,7 @@ func (r *Reference) Ordinary(rows Rows, cut float64) ([]bool, error) {
 	if cut == NoCut {
 		return ordinary, nil
 	}
-	leverages, err := r.Leverages(rows)
+	leverages, err := r.leverages(rows)
 	for i, leverage := range leverages {
 		ordinary[i] = ordinary[i] && leverage <= cut
 	}
@@ -36,8 +36,8 @@ func (r *Reference) UsualCut() (float64, error) {
 	return stats.Quantile(h.leverages, 0.995), nil
 }
 
-// Leverages returns how unusual each row is among the reference rows.
-func (r *Reference) Leverages(rows Rows) ([]float64, error) {
+// leverages returns how unusual each row is among the reference rows.
+func (r *Reference) leverages(rows Rows) ([]float64, error) {
 	h, err := r.home()
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ type PartTest func(cut float64, seed uint64) (*Certificate, error)
 
 const (
 	// fewestSalvaged rows are needed to see that they look like the training rows.
-	// At 30, a wrong unit went unseen.
+	// With 30, a wrong unit can pass.
 	fewestSalvaged = 100
 	// mostSalvagedGrowth is about what chance gives rows that have not shifted.
 	mostSalvagedGrowth = 1.25

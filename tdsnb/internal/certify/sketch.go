@@ -2,7 +2,6 @@ package certify
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -75,12 +74,9 @@ func (r *Reference) Spectrum(sample *Sample, c *Certificate, k kernel.Kernel) ([
 	if err != nil {
 		return nil, err
 	}
-	ratios := against.Moments(c.Moments)
-	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(dense.Len(ratios), ratios.RawMatrix().Data), false) {
+	values := linalg.Eigenvalues(against.Moments(c.Moments))
+	if values == nil {
 		return nil, moments.ErrIndefinite
 	}
-	values := eigen.Values(nil)
-	slices.Reverse(values)
 	return values, nil
 }

@@ -3,8 +3,10 @@ package encode
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/table"
 )
 
 // A Cycle is a period by which a date repeats. The values are stored in saved models.
@@ -30,8 +32,9 @@ func (c Cycle) String() string { return cycles[c].name }
 // Phase returns how far through the cycle a time is, from 0 to 1. Cycles start
 // at midnight, on Monday and at New Year.
 func (c Cycle) Phase(seconds float64) float64 {
-	turns := (seconds - cycles[c].start) / cycles[c].period
-	return turns - math.Floor(turns)
+	// The remainder is exact, so that every Monday noon has the very same phase.
+	period := cycles[c].period
+	return math.Mod(math.Mod(seconds-cycles[c].start, period)+period, period) / period
 }
 
 // coveredCycles returns the cycles that sorted times go round at least twice.
@@ -62,3 +65,21 @@ func coveredCycles(sorted []float64) []Cycle {
 	}
 	return covered
 }
+
+// Expire watches a date for rows that are more than a horizon, in seconds, past its
+// last training value. It adds a coordinate, 0 on the training rows, that counts the
+// further horizons.
+func (e *Encoder) Expire(date *table.Column, horizon float64) {
+	sorted := stats.Sorted(date.Floats())
+	column := slices.IndexFunc(e.Columns, func(c Column) bool { return c.Field.Name == date.Name() })
+	if column < 0 {
+		column, e.Columns = len(e.Columns), append(e.Columns, Column{Field: date.Field(), Low: sorted[0], High: sorted[len(sorted)-1]})
+		e.indexLevels()
+	}
+	record := &e.Columns[column]
+	record.Expires, record.Deadline = true, record.High+horizon
+	e.Coordinates = append(e.Coordinates, Coordinate{Column: column, Role: Late, Center: record.Deadline, Scale: horizon})
+}
+
+// Day writes a time's date.
+func Day(seconds float64) string { return time.Unix(int64(seconds), 0).UTC().Format(time.DateOnly) }

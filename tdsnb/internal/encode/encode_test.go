@@ -74,7 +74,7 @@ func TestCoveredCycles(t *testing.T) {
 		}
 	}
 	mondayNoon := float64(time.Date(2024, 1, 1, 12, 0, 0, 0, time.UTC).Unix())
-	if hour, weekday := Hour.Phase(mondayNoon), Weekday.Phase(mondayNoon); hour != 0.5 || math.Abs(weekday-0.5/7) > 1e-9 {
+	if hour, weekday := Hour.Phase(mondayNoon), Weekday.Phase(mondayNoon); hour != 0.5 || math.Abs(weekday-0.5/7) > 1e-9 || weekday != Weekday.Phase(mondayNoon+700*day) {
 		t.Errorf("Monday noon has the phases %v and %v", hour, weekday)
 	}
 }

@@ -28,6 +28,7 @@ const (
 	Cosine                // likewise
 	Blank                 // 1 where the cell is blank
 	Novel                 // 1 for an unseen category, or where a constant is not Center
+	Late                  // how many times Scale a date is past Center
 )
 
 // Continuous reports whether the coordinate takes more values than 0 and 1.
@@ -47,18 +48,23 @@ type Column struct {
 	Low, High  float64   // of a number or a time
 	Levels     []string  // of a category, the most frequent first
 	LevelMeans []float64 // for each level, where there are too many for indicators
+	// Expires says that times past the Deadline are too late for a model with a trend.
+	Expires  bool
+	Deadline float64
 }
 
-// Outside reports whether a cell is a number beyond the training range, or an unseen category.
+// Outside reports whether a cell is a number beyond the training range, an unseen category, or a time that is too late.
 func (c *Column) Outside(cell float64) bool {
 	if c.Field.Kind == table.Number {
 		return cell < c.Low && !sameNumber(cell, c.Low) || cell > c.High && !sameNumber(cell, c.High)
 	}
-	return c.Field.Kind == table.Text && cell == Unseen
+	return c.Field.Kind == table.Text && cell == Unseen || c.Expires && cell > c.Deadline
 }
 
 // HoldsYears reports whether the column's numbers look like years, which are written with no separator.
-func (c *Column) HoldsYears() bool { return c.Low >= 1800 && c.High <= 2100 }
+func (c *Column) HoldsYears() bool {
+	return c.Field.Kind == table.Number && c.Low >= 1800 && c.High <= 2100
+}
 
 // An Encoder turns tables into matrices.
 type Encoder struct {
@@ -117,6 +123,8 @@ func (e *Encoder) Name(j int) string {
 		return fmt.Sprintf("[%s is blank]", name)
 	case Novel:
 		return fmt.Sprintf("[%s is new]", name)
+	case Late:
+		return fmt.Sprintf("[%s's lateness]", name)
 	default:
 		return name
 	}
@@ -204,6 +212,8 @@ func (e *Encoder) coordinate(c *Coordinate, cell float64) float64 {
 			return 0
 		}
 		return e.Columns[c.Column].LevelMeans[int(cell)]
+	case Late:
+		return max(0, cell-c.Center) / c.Scale
 	case Sine:
 		return math.Sqrt2 * math.Sin(2*math.Pi*Cycle(c.Index).Phase(cell))
 	case Cosine:

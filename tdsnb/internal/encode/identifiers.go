@@ -10,7 +10,10 @@ import (
 )
 
 // identifierName matches the names that people and programs give to keys.
-var identifierName = regexp.MustCompile(`(?i:(^|[^\pL])(id|key|uuid|timestamp)$|^(index|idx|rowid|row|rownames?|row.?(no|num|number)|unnamed.*|no\.?|#|)$)|\p{Ll}(Id|ID)$`)
+var identifierName = regexp.MustCompile(`(?i:(^|[^\pL])(id|key|uuid|timestamp)$|^(index|idx|rowid|row|rownames?|row.?(no|num|number)|unnamed.*|__index_level_\d+__|no\.?|#|)$)|\p{Ll}(Id|ID)$`)
+
+// unnamedFirst is what package table calls the column in which R and pandas write row names.
+const unnamedFirst = "column 1"
 
 // numbersIdentify reports whether a numeric column names rows and measures nothing.
 // To drop a real input would hide its shift, so the evidence must be strong.
@@ -19,6 +22,9 @@ func numbersIdentify(name string, values, sorted, labels []float64) bool {
 		return false
 	}
 	n, distinct := float64(len(sorted)), float64(len(slices.Compact(slices.Clone(sorted))))
+	if name == unnamedFirst {
+		return distinct == n
+	}
 	if identifierName.MatchString(name) {
 		return distinct > n/2
 	}

@@ -28,6 +28,8 @@ func (c *Case) suspects(marginals []marginal, strains []float64) []int {
 	for j, coordinate := range c.Encoder.Coordinates {
 		if coordinate.Role == encode.Blank || coordinate.Role == encode.Novel {
 			weights[coordinate.Column] = max(weights[coordinate.Column], c.Ref.Geometry.Plain[j])
+		} else if coordinate.Role == encode.Late {
+			weights[coordinate.Column] = 1
 		}
 	}
 	signs := make([]float64, len(marginals))

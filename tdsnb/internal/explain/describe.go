@@ -36,6 +36,9 @@ func (c *Case) describe(column int, marginals []marginal, pairs []Pair, harmful 
 	pair := slices.IndexFunc(pairs, func(p Pair) bool { return slices.Contains(p.Columns[:], column) })
 	outside := m.outsideMoved() && m.outside > (m.distance-2*m.noise)/10 || harmful && !m.moved() && pair < 0 && c.holdsFarCell(column)
 	switch {
+	case outside && record.Field.Kind == table.Time:
+		return found(BeyondRange, "is after %s in %s of rows, as late as %s, and the training rows have a trend",
+			encode.Day(record.Deadline), words.Percent(m.outside), encode.Day(m.after[len(m.after)-1]))
 	case outside && record.Field.Kind == table.Text:
 		return found(NewCategory, "has values that training never had, in %s of rows: %s", words.Percent(m.outside), c.unseen(column))
 	case outside:
@@ -75,8 +78,8 @@ func (c *Case) holdsFarCell(column int) bool {
 func written(record *encode.Column, a, b float64) (string, string) {
 	write := func(v float64, short string) string {
 		switch abs := math.Abs(v); {
-		case record.HoldsYears() && v == math.Trunc(v) && abs < 1e4:
-			return fmt.Sprint(v)
+		case record.HoldsYears() && abs < 1e4:
+			return fmt.Sprintf("%.7g", v)
 		case abs >= 1000 && abs < 1e6 && math.Abs(a-b) >= 2:
 			return words.Digits(math.Round(v), 7)
 		}

@@ -41,9 +41,9 @@ func (m marginal) moved() bool {
 	return m.distance > max(2.1*m.noise, 0.03) || m.blanksMoved() || m.outsideMoved()
 }
 
-// Comparable returns cells as they are compared. A date is its phase in the first
+// compared returns cells as they are compared. A date is its phase in the first
 // cycle that the model uses, since a later date is no shift.
-func Comparable(encoder *encode.Encoder, column int, cells []float64) []float64 {
+func compared(encoder *encode.Encoder, column int, cells []float64) []float64 {
 	cycles := encoder.Cycles(column)
 	if len(cycles) == 0 {
 		return cells

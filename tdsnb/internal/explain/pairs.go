@@ -40,8 +40,7 @@ func (c *Case) pairs(marginals []marginal) (pairs []Pair, strains []float64) {
 		before[column], after[column] = c.binned(column)
 	}
 	strains = make([]float64, columns)
-	order := stats.Order(c.Ref.Geometry.Effects)
-	slices.Reverse(order)
+	order := stats.Descending(c.Ref.Geometry.Effects)
 	for i, a := range order[:min(columns, mostPaired)] {
 		for _, b := range order[i+1:] {
 			if marginals[a].moved() || marginals[b].moved() {
@@ -75,7 +74,7 @@ func (c *Case) pairs(marginals []marginal) (pairs []Pair, strains []float64) {
 
 // binned puts a column's cells in the training quartiles, or in the three commonest levels and the rest.
 func (c *Case) binned(column int) (before, after []uint8) {
-	training, batch := Comparable(c.Encoder, column, c.Training[column]), Comparable(c.Encoder, column, c.Batch[column])
+	training, batch := compared(c.Encoder, column, c.Training[column]), compared(c.Encoder, column, c.Batch[column])
 	edges := []float64{0, 1, 2}
 	if sorted := stats.Sorted(training); len(sorted) > 0 && c.Encoder.Columns[column].Field.Kind != table.Text {
 		edges = []float64{stats.At(sorted, 0.25), stats.At(sorted, 0.5), stats.At(sorted, 0.75)}

@@ -3,7 +3,6 @@ package explain
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -21,7 +20,7 @@ func (c *Case) Reasons(rows []int) []string {
 	reasons := make([]string, len(rows))
 	var odd []int // the places of rows whose cells are each ordinary
 	for i, row := range rows {
-		if reasons[i] = c.cellReason(row); reasons[i] == "" {
+		if reasons[i] = c.CellReason(row); reasons[i] == "" {
 			odd = append(odd, i)
 		}
 	}
@@ -40,8 +39,8 @@ func (c *Case) Reasons(rows []int) []string {
 	return reasons
 }
 
-// cellReason names the row's cell that is farthest from anything in training, if there is one.
-func (c *Case) cellReason(row int) string {
+// CellReason names the row's cell that is farthest from anything in training, if there is one.
+func (c *Case) CellReason(row int) string {
 	if c.Rows.Given != nil && c.Ref.Wild(c.Rows.Given[row]) {
 		return fmt.Sprintf("the prediction, %s, is far outside the labels' range", words.Number(c.Rows.Given[row]))
 	}
@@ -49,6 +48,9 @@ func (c *Case) cellReason(row int) string {
 	for j, coordinate := range c.Encoder.Coordinates {
 		cell := c.Batch[coordinate.Column][row]
 		size := math.Abs(c.Rows.X.At(row, j)) * c.Ref.Geometry.Plain[j]
+		if coordinate.Role == encode.Late {
+			size = c.Rows.X.At(row, j) // it has no place in the geometry
+		}
 		if size > most && (coordinate.Role == encode.Blank || c.Encoder.Columns[coordinate.Column].Outside(cell)) {
 			worst, most = coordinate.Column, size
 		}
@@ -60,6 +62,8 @@ func (c *Case) cellReason(row int) string {
 	switch {
 	case math.IsNaN(cell):
 		return c.name(worst) + " is blank"
+	case record.Field.Kind == table.Time:
+		return fmt.Sprintf("%s is %s, too late for a model with a trend", c.name(worst), encode.Day(cell))
 	case record.Field.Kind == table.Text:
 		texts, _ := c.Table.Column(c.name(worst))
 		return fmt.Sprintf("%s is %s, which training never had", c.name(worst), words.Quote(texts.Text(row)))
@@ -75,8 +79,7 @@ func (c *Case) ToLabel(count int) []int {
 	const mostRows = 1024
 	placed := c.Ref.Place(c.Rows.X)
 	all := c.Ref.Distances(placed)
-	order := stats.Order(all)
-	slices.Reverse(order)
+	order := stats.Descending(all)
 	rows := order[:min(len(order), max(mostRows, count))]
 	points, remaining := dense.Take(placed, rows), dense.Pick(all, rows)
 	apart := mat.NewDense(len(rows), len(rows), nil)

@@ -70,7 +70,8 @@ func (c *Case) WorstSegment(atFault []int, suspects []int) (rule string, rows []
 		rows = slices.DeleteFunc(rows, func(row int) bool { return !chosen.holds(chosen.cells[row]) })
 		parts, bestScore = append(parts, chosen.text), bar
 	}
-	if len(parts) == 0 || stat.Mean(dense.Pick(risks, rows), nil) < standsOut*usual {
+	// A row or two are no segment, unless they are the whole trouble.
+	if few := len(rows) < 5 && len(atFault) > 2*len(rows); few || len(parts) == 0 || stat.Mean(dense.Pick(risks, rows), nil) < standsOut*usual {
 		return "", nil, nil
 	}
 	return strings.Join(parts, " and "), rows, nil
@@ -78,8 +79,7 @@ func (c *Case) WorstSegment(atFault []int, suspects []int) (rule string, rows []
 
 // conditions lists simple tests on the suspects, and then on so many of the other columns that matter most.
 func (c *Case) conditions(suspects []int, others int) []condition {
-	order := stats.Order(c.Ref.Geometry.Effects)
-	slices.Reverse(order)
+	order := stats.Descending(c.Ref.Geometry.Effects)
 	order = slices.DeleteFunc(order, func(column int) bool { return slices.Contains(suspects, column) })
 	var all []condition
 	for _, column := range slices.Concat(suspects, order[:min(others, len(order))]) {

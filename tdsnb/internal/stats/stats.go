@@ -59,6 +59,13 @@ func Order(keys []float64) []int {
 	return order
 }
 
+// Descending is Order from greatest to least.
+func Descending(keys []float64) []int {
+	order := Order(keys)
+	slices.Reverse(order)
+	return order
+}
+
 // Drift returns the share of the values' variance that their place in the list
 // explains, from the means of ten stretches. It is 0 where chance could do as
 // much: a one-way analysis of variance must give p < 0.0001 or so.

@@ -38,8 +38,11 @@ func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return humanize.Comma(int64(n)) + " " + noun
+	return Whole(n) + " " + noun
 }
+
+// Whole writes all of a whole number's digits.
+func Whole(n int) string { return humanize.Comma(int64(n)) }
 
 // Percent writes a share. It never rounds to 0% or 100% what is not.
 func Percent(share float64) string {

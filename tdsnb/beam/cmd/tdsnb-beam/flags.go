@@ -15,6 +15,7 @@ type job struct {
 	options       []tdsnb.TestOption
 	seed          uint64
 	randomLabels  bool
+	noLabels      bool
 }
 
 // declareFlags uses package flag, since Beam's own flags are there.
@@ -28,6 +29,7 @@ func declareFlags() *job {
 	flag.Func("max-rmse", "Accept a ceiling of up to this `error`, in the target's units, instead.", j.number(tdsnb.WithMaxRMSE))
 	flag.Func("confidence", "The `level` of the allowance for sampling noise (default 0.95).", j.number(tdsnb.WithConfidence))
 	flag.BoolVar(&j.randomLabels, "random-labels", false, "The rows that have a label are a random sample, so they may lower the ceiling.")
+	flag.BoolVar(&j.noLabels, "no-labels", false, "Pass over the target column, as when it holds placeholders.")
 	flag.Uint64Var(&j.seed, "seed", 0, "The seed of all random choices.")
 
 	format := &j.batch.Format

@@ -56,6 +56,9 @@ func (j *job) run(ctx context.Context, files []string) error {
 		return err
 	}
 	j.batch.Files, j.options = files, append(j.options, tdsnb.WithSeed(j.seed))
+	if j.noLabels {
+		j.options = append(j.options, tdsnb.WithoutLabels())
+	}
 	if j.randomLabels {
 		j.options = append(j.options, tdsnb.WithRandomLabels())
 	}
