@@ -26,9 +26,10 @@ const (
 func (c *Case) suspects(marginals []marginal, strains []float64) []int {
 	weights := make([]float64, len(marginals))
 	for j, coordinate := range c.Encoder.Coordinates {
-		if coordinate.Role == encode.Blank || coordinate.Role == encode.Novel {
+		switch coordinate.Role {
+		case encode.Blank, encode.Novel:
 			weights[coordinate.Column] = max(weights[coordinate.Column], c.Ref.Geometry.Plain[j])
-		} else if coordinate.Role == encode.Late {
+		case encode.Late:
 			weights[coordinate.Column] = 1
 		}
 	}
