@@ -56,10 +56,9 @@ func rowsByValue(column *table.Column) [][]int {
 // fitOverTime fits the model, and returns the held-out errors of the model under
 // test on the fit's Rows. If time predicts them, it holds out whole periods instead.
 func (l *learner) fitOverTime() (*regress.Fit, []float64, error) {
-	var clock *table.Column
-	if l.clock != nil {
-		clock = l.clock
-		l.model.Notes = append(l.model.Notes, fmt.Sprintf("The baseline comes from the latest fifth of the rows by %s, held out together.", l.clock.Name()))
+	clock := l.clock
+	if clock != nil {
+		l.model.Notes = append(l.model.Notes, fmt.Sprintf("The baseline comes from the latest fifth of the rows by %s, held out together.", clock.Name()))
 	} else {
 		fit, errs, err := l.fit(l.units)
 		if err != nil || l.settings.Independent {
@@ -82,23 +81,22 @@ func (l *learner) fitOverTime() (*regress.Fit, []float64, error) {
 
 // expire makes batches answer for dates that are further ahead than the baseline looked.
 func (l *learner) expire(clock *table.Column) {
-	const horizons = 5 // the latest fifth was held out
 	sorted := stats.Sorted(clock.Floats())
 	// From the middle of the times, so that one mistyped year does not stretch it.
-	horizon := (stats.At(sorted, 0.95) - stats.At(sorted, 0.05)) / 0.9 / horizons
-	place := slices.IndexFunc(l.model.Columns, func(d Decision) bool { return d.Column == clock.Name() })
-	if clock.Kind() != table.Time || math.IsNaN(horizon) || horizon == 0 || slices.ContainsFunc(l.decisions, func(d Decision) bool { return d.Column == clock.Name() }) {
+	horizon := (stats.At(sorted, 0.95) - stats.At(sorted, 0.05)) / 0.9 / regress.PeriodCount
+	ofClock := func(d Decision) bool { return d.Column == clock.Name() }
+	if clock.Kind() != table.Time || math.IsNaN(horizon) || horizon == 0 || slices.ContainsFunc(l.decisions, ofClock) {
 		return
 	}
-	l.plan.Expire(clock, horizon)
+	deadline := l.plan.Expire(clock, horizon)
 	var wider mat.Dense
 	wider.Augment(l.x, mat.NewDense(l.rows.Len(), 1, nil))
 	l.x = &wider
-	d := &l.model.Columns[place]
+	d := &l.model.Columns[slices.IndexFunc(l.model.Columns, ofClock)]
 	if !d.Input {
 		d.Use, d.Input = "date", true
 	}
-	d.Use += "; rows after " + encode.Day(sorted[len(sorted)-1]+horizon) + " raise the ceiling"
+	d.Use += "; rows after " + encode.Day(deadline) + " raise the ceiling"
 }
 
 func (l *learner) fit(groups [][]int) (fit *regress.Fit, errs []float64, err error) {

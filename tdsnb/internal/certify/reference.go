@@ -137,7 +137,7 @@ func robustReach(squared []float64) float64 {
 
 // doubt turns squared distances to the nearest training row, in the model's
 // metric, into the variance that a Gaussian process would have there if it knew
-// that row alone. Only its ratio between two sets of rows is used.
+// that row alone. It is in units of the kernel's variance, so only ratios are used.
 func (r *Reference) doubt(squared []float64) []float64 {
 	for i, d := range squared {
 		squared[i] = r.Model.Noise + 3*d/(1+3*d)

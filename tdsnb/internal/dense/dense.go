@@ -57,6 +57,15 @@ func Pick[T any](values []T, positions []int) []T {
 	return picked
 }
 
+// Range returns the positions 0 to n-1.
+func Range(n int) []int {
+	positions := make([]int, n)
+	for i := range positions {
+		positions[i] = i
+	}
+	return positions
+}
+
 // Where returns each i below n for which keep is true, in order.
 func Where(n int, keep func(i int) bool) []int {
 	var kept []int

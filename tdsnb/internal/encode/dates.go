@@ -68,8 +68,8 @@ func coveredCycles(sorted []float64) []Cycle {
 
 // Expire watches a date for rows that are more than a horizon, in seconds, past its
 // last training value. It adds a coordinate, 0 on the training rows, that counts the
-// further horizons.
-func (e *Encoder) Expire(date *table.Column, horizon float64) {
+// further horizons, and returns the time from which they count.
+func (e *Encoder) Expire(date *table.Column, horizon float64) (deadline float64) {
 	sorted := stats.Sorted(date.Floats())
 	column := slices.IndexFunc(e.Columns, func(c Column) bool { return c.Field.Name == date.Name() })
 	if column < 0 {
@@ -79,6 +79,7 @@ func (e *Encoder) Expire(date *table.Column, horizon float64) {
 	record := &e.Columns[column]
 	record.Expires, record.Deadline = true, record.High+horizon
 	e.Coordinates = append(e.Coordinates, Coordinate{Column: column, Role: Late, Center: record.Deadline, Scale: horizon})
+	return record.Deadline
 }
 
 // Day writes a time's date.

@@ -88,7 +88,7 @@ func (c *Case) shares(suspects []int) ([]float64, error) {
 func (c *Case) sketched() *mat.Dense {
 	const someFar = 4
 	far := c.Ref.Far(c.Rows)
-	rows := dense.Where(min(len(far), sketchRows), func(int) bool { return true })
+	rows := dense.Range(min(len(far), sketchRows))
 	included := len(dense.Where(len(rows), func(i int) bool { return far[i] }))
 	for i := len(rows); i < len(far) && included < someFar; i++ {
 		if far[i] {

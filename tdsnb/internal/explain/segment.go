@@ -46,7 +46,7 @@ func (c *Case) WorstSegment(atFault []int, suspects []int) (rule string, rows []
 		risks[row] = faultRisk
 	}
 	usual := stat.Mean(risks, nil)
-	rows = dense.Where(len(risks), func(int) bool { return true })
+	rows = dense.Range(len(risks))
 	var parts []string
 	var bestScore float64
 	for _, others := range []int{0, 8} { // the first condition is on a cause

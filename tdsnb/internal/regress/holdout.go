@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// periods is how many stretches of time the rows are cut into, under a trend.
-	periods = 5
+	// PeriodCount is how many stretches of time the rows are cut into, under a trend.
+	PeriodCount = 5
 	// notableTrend is the share of the errors' variance that time must explain.
 	notableTrend = 0.05
 )
@@ -40,7 +40,7 @@ func Periods(units [][]int, times []float64) [][]int {
 			}
 		}
 	}
-	count := min(periods, len(units))
+	count := min(PeriodCount, len(units))
 	stretches := make([][]int, count)
 	for place, i := range stats.Order(earliness) {
 		stretch := &stretches[place*count/len(units)]

@@ -9,7 +9,7 @@ import (
 // A union tracks which rows belong together. Each row points towards the first of its set.
 type union []int
 
-func newUnion(n int) union { return stride(n, n) }
+func newUnion(n int) union { return dense.Range(n) }
 
 func (u union) first(row int) int {
 	for u[row] != row {

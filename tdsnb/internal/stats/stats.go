@@ -9,6 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
 )
 
 // Sorted returns the values that are not NaN, in rising order.
@@ -51,10 +53,7 @@ func Clip(values []float64, share float64) []float64 {
 // Order returns the positions of the keys from least to greatest. NaN comes
 // first, and ties keep their order.
 func Order(keys []float64) []int {
-	order := make([]int, len(keys))
-	for i := range order {
-		order[i] = i
-	}
+	order := dense.Range(len(keys))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), a-b) })
 	return order
 }
