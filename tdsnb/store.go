@@ -10,10 +10,10 @@ import (
 	"os"
 
 	"github.com/fxamacker/cbor/v2"
-	"github.com/natefinch/atomic"
 
 	"github.com/tds-learning/tds/tdsnb/internal/certify"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
+	"github.com/tds-learning/tds/tdsnb/internal/outfile"
 	"github.com/tds-learning/tds/tdsnb/internal/regress"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 	"github.com/tds-learning/tds/tdsnb/table"
@@ -97,10 +97,7 @@ func (m *Model) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
-		return fmt.Errorf("cannot save the model as %s: %w", path, err)
-	}
-	return nil
+	return outfile.Write(outfile.File{Path: path, Write: outfile.Bytes(data)})
 }
 
 func (m *Model) marshal() ([]byte, error) {

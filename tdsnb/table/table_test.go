@@ -158,7 +158,7 @@ func TestSave(t *testing.T) {
 	must(0, long.Save(filepath.Join(folder, "out.csv")))
 	tabletest.Want(t, tabletest.Describe(long))(table.Read(filepath.Join(folder, "out.csv")))
 
-	tabletest.Want(t, "error: read from it")(nil, rows.Head(0).Save(source))
+	tabletest.Want(t, "error: is an input")(nil, rows.Head(0).Save(source))
 	tabletest.Want(t, "error: saved as CSV")(nil, rows.Save(filepath.Join(folder, "out.xlsx")))
 	tabletest.Want(t, "error: no columns")(nil, must(rows.Drop("x")).Save(filepath.Join(folder, "none.csv")))
 	if left := must(os.ReadDir(folder)); len(left) != 2 {

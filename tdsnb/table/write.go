@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
+	"github.com/tds-learning/tds/tdsnb/internal/outfile"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/table/internal/parse"
 )
@@ -112,19 +110,8 @@ func (t *Table) Save(path string) error {
 	if slices.Contains([]string{".parquet", ".xlsx", ".xls", ".gz", ".tsv"}, strings.ToLower(filepath.Ext(path))) {
 		return fmt.Errorf("cannot save %s: tables are saved as CSV; end the name in .csv", path)
 	}
-	if target, err := os.Stat(path); err == nil {
-		if !target.Mode().IsRegular() {
-			return fmt.Errorf("cannot save %s: it is not a file", path)
-		}
-		if source, err := os.Stat(t.name); err == nil && os.SameFile(source, target) {
-			return fmt.Errorf("cannot save %s: the table was read from it; choose another name", path)
-		}
+	if err := outfile.Check([]string{path}, t.name); err != nil {
+		return err
 	}
-	text, pipe := io.Pipe()
-	defer text.Close()
-	go func() { pipe.CloseWithError(t.WriteCSV(pipe)) }()
-	if err := atomic.WriteFile(path, text); err != nil {
-		return fmt.Errorf("cannot save %s: %w", path, err)
-	}
-	return nil
+	return outfile.Write(outfile.File{Path: path, Write: t.WriteCSV})
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tds-learning/tds/tdsnb"
+	"github.com/tds-learning/tds/tdsnb/internal/outfile"
 	"github.com/tds-learning/tds/tdsnb/internal/words"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -44,7 +45,7 @@ func (c *checkCommand) Validate() error {
 }
 
 func (c *checkCommand) Run(s *session) error {
-	if err := checkOutputs([]string{c.Rows, c.HTML}, c.New, c.Model, c.Learning.Train); err != nil {
+	if err := outfile.Check([]string{c.Rows, c.HTML}, c.New, c.Model, c.Learning.Train); err != nil {
 		return err
 	}
 	if kind := strings.ToLower(filepath.Ext(c.Rows)); kind == ".xlsx" || kind == ".parquet" || kind == ".gz" {
@@ -75,10 +76,7 @@ func (c *checkCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if err := writeOutput(c.Rows, found.writeRows); err != nil {
-		return err
-	}
-	if err := writeOutput(c.HTML, found.writeReport); err != nil {
+	if err := outfile.Write(outfile.File{Path: c.Rows, Write: found.writeRows}, outfile.File{Path: c.HTML, Write: found.writeReport}); err != nil {
 		return err
 	}
 	if err := c.print(s, model, found); err != nil || found.accepted {

@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+
+	"github.com/tds-learning/tds/tdsnb/internal/outfile"
 )
 
 type learnCommand struct {
@@ -21,7 +23,7 @@ func (c *learnCommand) Validate() error {
 }
 
 func (c *learnCommand) Run(s *session) error {
-	if err := checkOutputs([]string{c.Out}, c.Learning.Train); err != nil {
+	if err := outfile.Check([]string{c.Out}, c.Learning.Train); err != nil {
 		return err
 	}
 	model, err := c.Learning.learn(s, &c.Files, c.Seed)
