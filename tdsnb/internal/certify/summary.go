@@ -35,7 +35,7 @@ func (l *Lens) Add(s *Summary, rows Rows) {
 		positions[i] += s.Moments.Rows
 	}
 	s.addFar(len(positions), positions)
-	s.Moments.Add(l.features, l.view(rows.X, placed), nil)
+	s.Moments.Add(l.features, l.view(rows.X, placed))
 	s.Penalty += floats.Sum(penalties)
 	if rows.Given != nil {
 		s.Gap += math.Pow(floats.Distance(rows.Given, l.ref.Model.Predict(rows.X), 2), 2)

@@ -24,8 +24,8 @@ func TestMergedSumsEqualTheProduct(t *testing.T) {
 		features, _ := kernel.NewMonomials(3, degree)
 		x := normalRows(9000/degree+700, 3, 0.3, 1)
 		first, rest := NewSum(features.Len()), NewSum(features.Len())
-		first.Add(features, dense.Rows(x, 0, 100), nil)
-		rest.Add(features, dense.Rows(x, 100, dense.Len(x)), nil)
+		first.Add(features, dense.Rows(x, 0, 100))
+		rest.Add(features, dense.Rows(x, 100, dense.Len(x)))
 		first.Merge(rest)
 
 		phi := kernel.Features(features, x)
@@ -42,7 +42,7 @@ func TestRatioOfScaledGaussians(t *testing.T) {
 	features, _ := kernel.NewMonomials(3, 1)
 	mean := func(scale float64, seed uint64) *mat.Dense {
 		sum := NewSum(features.Len())
-		sum.Add(features, normalRows(200_000, 3, scale, seed), nil)
+		sum.Add(features, normalRows(200_000, 3, scale, seed))
 		return sum.Mean()
 	}
 	wide := mean(2, 1)

@@ -23,9 +23,12 @@ func NewSum(features int) *Sum {
 	return &Sum{Outer: mat.NewDense(features, features, nil)}
 }
 
-// Add adds the features of x's rows. If observe is not nil, it is shown each
-// block of features with the position of its first row, from several goroutines.
-func (s *Sum) Add(features kernel.Map, x *mat.Dense, observe func(first int, phi *mat.Dense)) {
+// Add adds the features of x's rows.
+func (s *Sum) Add(features kernel.Map, x *mat.Dense) { s.add(features, x, nil) }
+
+// add shows observe, if it is not nil, each block of features with the position of
+// its first row, from several goroutines.
+func (s *Sum) add(features kernel.Map, x *mat.Dense, observe func(first int, phi *mat.Dense)) {
 	// Rows are cut into lanes by their number alone, so that the order of the
 	// additions never depends on the cores. Wide sums take one lane, and leave
 	// the threads to the matrix product.

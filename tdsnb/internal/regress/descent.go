@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/tds-learning/tds/tdsnb/internal/adam"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
@@ -132,12 +133,19 @@ func (f *metricFamily) gradient(parameters []float64, x *mat.Dense, y []float64,
 // descend learns parameters by Adam. Each step draws one row from each of some
 // sets of twins, since a fit to twins would learn to tell them apart and no more.
 func (f *metricFamily) descend(ctx context.Context, x *mat.Dense, labels []float64, twins [][]int, rng *rand.Rand) ([]float64, error) {
-	const momentum, memory = 0.7, 0.9
-	size := f.ridge.hi
-	parameters, mean, square := make([]float64, size), make([]float64, size), make([]float64, size)
+	parameters := make([]float64, f.ridge.hi)
 	twins = slices.Clone(twins)
 	rows := make([]int, min(len(twins), descentRows))
 	sets := float64(len(twins))
+	blocks := []block{f.scales, f.stretches, f.mixing, f.ridge}
+	optimizers := make([]adam.Optimizer, len(blocks))
+	for i, b := range blocks {
+		optimizers[i] = adam.Optimizer{Momentum: 0.7, Memory: 0.9, Floor: 1e-8} // short memories, for so few steps
+		if b.prior > 0 {
+			// Parameters with a prior are many, so they follow only gradients that stand out from noise.
+			optimizers[i].Floor = 0.1 / math.Sqrt(sets)
+		}
+	}
 	for step := 1.0; step <= descentSteps; step++ {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -152,19 +160,11 @@ func (f *metricFamily) descend(ctx context.Context, x *mat.Dense, labels []float
 			return nil, err
 		}
 		pace := stats.Clamp(2*(1-(step-1)/descentSteps), 0, 1)
-		meanBias, squareBias := 1-math.Pow(momentum, step), 1-math.Pow(memory, step)
-		for _, b := range []block{f.scales, f.stretches, f.mixing, f.ridge} {
-			// Parameters with a prior are many, so they follow only gradients that stand out from noise.
-			floor := 1e-8
-			if b.prior > 0 {
-				floor = 0.1 / math.Sqrt(sets)
-			}
+		for i, b := range blocks {
 			for p := b.lo; p < b.hi; p++ {
-				g := gradient[p]/float64(len(rows)) + b.prior*parameters[p]/sets
-				mean[p] += (1 - momentum) * (g - mean[p])
-				square[p] += (1 - memory) * (g*g - square[p])
-				parameters[p] -= pace * b.rate * mean[p] / meanBias / (math.Sqrt(square[p]/squareBias) + floor)
+				gradient[p] = gradient[p]/float64(len(rows)) + b.prior*parameters[p]/sets
 			}
+			optimizers[i].Step(b.of(parameters), b.of(gradient), pace*b.rate)
 		}
 	}
 	return parameters, nil

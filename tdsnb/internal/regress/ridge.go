@@ -29,23 +29,12 @@ type system struct {
 func newSystem(features kernel.Map, penalty, u *mat.Dense, labels []float64, mean float64) *system {
 	y := slices.Clone(labels)
 	floats.AddConst(-mean, y)
-	sum := moments.NewSum(features.Len())
-	parts := make([][]float64, len(y)) // by first row, to be added in a fixed order
-	sum.Add(features, u, func(first int, phi *mat.Dense) {
-		parts[first] = make([]float64, features.Len())
-		linalg.TMulVec(parts[first], phi, y[first:first+dense.Len(phi)])
-	})
-	target := make([]float64, features.Len())
-	for _, part := range parts {
-		if part != nil {
-			floats.Add(target, part)
-		}
-	}
+	outer, target := moments.NormalEquations(features, u, y)
 	// ΦᵀΦ is known only to rounding, which a small ridge would not cover.
 	for i := range features.Len() {
-		sum.Outer.RawRowView(i)[i] *= 1 + 1e-12
+		outer.RawRowView(i)[i] *= 1 + 1e-12
 	}
-	return &system{features, u, y, penalty, sum.Outer, target}
+	return &system{features, u, y, penalty, outer, target}
 }
 
 // A solution is the best α at one ridge.

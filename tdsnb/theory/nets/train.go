@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tds-learning/tds/tdsnb/internal/adam"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
@@ -46,7 +47,8 @@ func Train(x *mat.Dense, y []float64, settings Training) (*Network, error) {
 	const batch, firstRate = 64, 0.01
 	steps := cmp.Or(settings.Steps, 2000)
 	p, labels := n.newPass(mat.NewDense(batch, n.Inputs(), nil)), make([]float64, batch)
-	forWeights, forBiases := make([]adam, n.Depth()), make([]adam, n.Depth())
+	fresh := []adam.Optimizer{adam.Customary()}
+	forWeights, forBiases := slices.Repeat(fresh, n.Depth()), slices.Repeat(fresh, n.Depth())
 	for step := range steps {
 		for i := range labels {
 			row := random.IntN(len(y))
@@ -61,8 +63,8 @@ func Train(x *mat.Dense, y []float64, settings Training) (*Network, error) {
 		for layer, w := range n.weights {
 			values, gradient := w.RawMatrix().Data, weights[layer].RawMatrix().Data
 			floats.AddScaled(gradient, settings.Decay, values)
-			forWeights[layer].step(values, gradient, rate)
-			forBiases[layer].step(n.biases[layer], biases[layer], rate)
+			forWeights[layer].Step(values, gradient, rate)
+			forBiases[layer].Step(n.biases[layer], biases[layer], rate)
 		}
 	}
 	if slices.ContainsFunc(n.weights, func(w *mat.Dense) bool { return !stats.Finite(mat.Sum(w)) }) {
@@ -98,24 +100,4 @@ func (t Training) start(inputs int, random *rand.Rand) (*Network, error) {
 		n.biases[layer] = make([]float64, n.units(layer))
 	}
 	return n, nil
-}
-
-// adam holds the running moments of one slice's gradients.
-type adam struct {
-	mean, square []float64
-	steps        float64
-}
-
-func (a *adam) step(values, gradient []float64, rate float64) {
-	const keepMean, keepSquare, floor = 0.9, 0.999, 1e-8 // Adam's customary values
-	if a.steps == 0 {
-		a.mean, a.square = make([]float64, len(values)), make([]float64, len(values))
-	}
-	a.steps++
-	rate *= math.Sqrt(1-math.Pow(keepSquare, a.steps)) / (1 - math.Pow(keepMean, a.steps))
-	for i, g := range gradient {
-		a.mean[i] = keepMean*a.mean[i] + (1-keepMean)*g
-		a.square[i] = keepSquare*a.square[i] + (1-keepSquare)*g*g
-		values[i] -= rate * a.mean[i] / (math.Sqrt(a.square[i]) + floor)
-	}
 }

@@ -109,6 +109,6 @@ func largestDiagonal(a *mat.Dense) float64 { return mat.Max(a.DiagView()) }
 
 func secondMoments(features kernel.Map, x *mat.Dense) *mat.Dense {
 	sum := moments.NewSum(features.Len())
-	sum.Add(features, x, nil)
+	sum.Add(features, x)
 	return sum.Mean()
 }

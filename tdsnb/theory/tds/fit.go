@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/internal/moments"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
@@ -95,13 +96,14 @@ type leastSquares struct {
 }
 
 func newLeastSquares(features kernel.Map, s Sample) (leastSquares, error) {
-	var rows mat.Dense
-	rows.Augment(s.X, mat.NewVecDense(s.Len(), s.Y))
-	all, n := secondMoments(withLabel{features}, &rows), features.Len()
-	if !stats.Finite(mat.Sum(all)) {
+	g, c := moments.NormalEquations(features, s.X, s.Y)
+	p := leastSquares{g: g, c: c, labels: linalg.Dot(s.Y, s.Y) / float64(s.Len())}
+	g.Scale(1/float64(s.Len()), g)
+	floats.Scale(1/float64(s.Len()), c)
+	if !stats.Finite(mat.Sum(g) + floats.Sum(c) + p.labels) {
 		return leastSquares{}, errOverflow
 	}
-	return leastSquares{g: dense.Columns(dense.Rows(all, 0, n), 0, n), c: all.RawRowView(n)[:n], labels: all.At(n, n)}, nil
+	return p, nil
 }
 
 // slope returns Gw − c, which is half the gradient.
@@ -110,16 +112,4 @@ func (p leastSquares) slope(w []float64) []float64 {
 	linalg.MulVec(slope, p.g, w)
 	linalg.Axpy(slope, -1, p.c)
 	return slope
-}
-
-// withLabel maps all but a row's last entry, and keeps that as one more feature.
-// One sum of second moments then holds all of a least squares problem.
-type withLabel struct{ features kernel.Map }
-
-func (m withLabel) Len() int { return m.features.Len() + 1 }
-
-func (m withLabel) Apply(dst, x *mat.Dense) {
-	n, d := m.features.Len(), dense.Width(x)-1
-	m.features.Apply(dense.Columns(dst, 0, n), dense.Columns(x, 0, d))
-	dense.Columns(dst, n, n+1).Copy(dense.Columns(x, d, d+1))
 }
