@@ -2,7 +2,10 @@ package tdsnb_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
 	"math"
 	"strings"
 	"testing"
@@ -100,4 +103,40 @@ func TestCancellingStopsTheWork(t *testing.T) {
 	if _, err := tdsnb.Learn(plainRows(), "y", tdsnb.WithContext(ctx)); !errors.Is(err, context.Canceled) {
 		t.Errorf("Learn gave %v", err)
 	}
+}
+
+func TestResultsOutliveTheirContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	batch := plain.draw(300, 2)
+	v := must(tdsnb.Test(plainModel(), batch, tdsnb.WithContext(ctx)))
+	timeline := must(tdsnb.TestBy(plainModel(), batch, tdsnb.ByRows(150), tdsnb.WithContext(ctx)))
+	cancel()
+	_, explainErr := tdsnb.Explain(v)
+	_, windowErr := timeline.Windows[1].Explain()
+	if err := errors.Join(explainErr, windowErr, v.WriteResults(io.Discard), timeline.WriteResults(io.Discard)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestANilOptionChangesNothing(t *testing.T) {
+	rows := plain.draw(100, 1)
+	got, want := must(tdsnb.Test(must(tdsnb.Learn(rows, "y", nil)), rows, nil)), must(tdsnb.Test(must(tdsnb.Learn(rows, "y")), rows))
+	if got.String() != want.String() {
+		t.Errorf("got %v\nwant %v", got, want)
+	}
+}
+
+func TestDecodedResultsPrintAsTheyDid(t *testing.T) {
+	batch := plain.draw(400, 2, func(row int, x []float64) { x[1] += 9 * float64(one(row < 40)) })
+	v := must(tdsnb.Test(plainModel(), batch))
+	decoded := &tdsnb.Verdict{}
+	for original, into := range map[fmt.Stringer]fmt.Stringer{
+		v: decoded, plainModel(): &tdsnb.Model{}, must(tdsnb.Explain(v)): &tdsnb.Explanation{}, must(tdsnb.TestBy(plainModel(), batch, tdsnb.ByRows(200))): &tdsnb.Timeline{},
+	} {
+		if err := json.Unmarshal(must(json.Marshal(original)), into); err != nil || into.String() != original.String() {
+			t.Errorf("%v\ngot %v\nwant %v", err, into, original)
+		}
+	}
+	_, err := tdsnb.Explain(decoded)
+	wantWords(t, err, "holds only figures")
 }

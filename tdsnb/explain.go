@@ -1,16 +1,12 @@
 package tdsnb
 
 import (
-	"errors"
-	"fmt"
-	"math"
-	"slices"
+	"context"
+	"io"
 
-	"github.com/tds-learning/tds/tdsnb/internal/certify"
-	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/chart"
 	"github.com/tds-learning/tds/tdsnb/internal/explain"
-	"github.com/tds-learning/tds/tdsnb/internal/stats"
-	"github.com/tds-learning/tds/tdsnb/internal/words"
+	"github.com/tds-learning/tds/tdsnb/internal/present"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -29,222 +25,121 @@ type Explanation struct {
 	Segment *Segment `json:"segment"`
 
 	verdict *Verdict
-	sample  *explain.Case
-	atFault []int // rows of the sample, the most unusual first
+	report  *explain.Report
 }
 
-// A Cause is what happened to a column.
-type Cause struct {
-	Column string `json:"column"`
-	// Kind is "beyond range", "new category", "blanks", "unit", "relation", "weak
-	// region" or "moved"; or "prediction" for your own model's column, or "labels".
-	Kind string `json:"kind"`
-	Text string `json:"text"`
-	// Share is the column's part in the ceiling's rise, from 0 to 1.
-	Share float64 `json:"share"`
-	// Factor is the likely one, for a change of unit.
-	Factor float64 `json:"factor,omitempty"`
-}
+// A Cause is what happened to a Column, in a Text, with its Share of the ceiling's rise
+// from 0 to 1. Its Kind is "beyond range", "new category", "blanks", "unit", "relation",
+// "weak region" or "moved"; or "prediction" for your own model's column, or "labels".
+// Factor is the likely one, for a change of unit.
+type Cause = explain.Cause
 
-// A Pair is two columns whose relation broke, while each looks the same alone.
-type Pair struct {
-	Columns [2]string `json:"columns"`
-	Text    string    `json:"text"`
-}
+// A Pair is two Columns whose relation broke, while each looks the same alone, and a Text that says so.
+type Pair = explain.Pair
 
-// A Segment is the part of a batch where the model is least to be trusted.
-type Segment struct {
-	Rule  string  `json:"rule"`
-	Share float64 `json:"share"` // of the rows
-}
-
-// String reads like "distance > 2,100 and origin = EWR: 14% of rows".
-func (s Segment) String() string { return s.Rule + ": " + words.Percent(s.Share) + " of rows" }
-
-var errNoVerdict = errors.New("there is no verdict: get one from Test")
+// A Segment is the part of a batch where the model is least to be trusted: a Rule, and
+// its Share of the rows. It prints like "distance > 2,100 and origin = EWR: 14% of rows".
+type Segment = explain.Segment
 
 // Explain finds the columns and rows behind a verdict. It reads the batch again, so
 // a file must still be open.
 func Explain(verdict *Verdict) (*Explanation, error) {
-	if verdict == nil || verdict.model == nil {
-		return nil, errNoVerdict
+	if err := verdict.live(); err != nil {
+		return nil, err
 	}
-	sample, err := verdict.sampleCase()
+	r, err := verdict.tested.Explain(context.Background())
 	if err != nil {
 		return nil, err
 	}
-	e := &Explanation{Causes: []Cause{}, Harmless: []Cause{}, Pairs: []Pair{}, verdict: verdict, sample: sample}
-	rose := verdict.Status == Rejected && (verdict.Shifted || verdict.FarRows > 0) && verdict.found.Certificate.Ceiling > verdict.Limit
-	causes, harmless, pairs, err := sample.Columns(rose, verdict.found.Certificate)
-	if err != nil {
-		return nil, err
-	}
-	var suspects []int
-	for _, f := range causes {
-		e.Causes, suspects = append(e.Causes, e.cause(f)), append(suspects, f.Column)
-	}
-	for _, f := range harmless {
-		e.Harmless = append(e.Harmless, e.cause(f))
-	}
-	for _, p := range pairs {
-		e.Pairs = append(e.Pairs, Pair{[2]string{e.columnName(p.Columns[0]), e.columnName(p.Columns[1])}, p.Text})
-	}
-	e.addOutsideCauses()
-	if err := e.findRows(); err != nil {
-		return nil, err
-	}
-	if rose {
-		rule, rows, err := sample.WorstSegment(e.atFault, suspects)
-		if err != nil {
-			return nil, err
-		}
-		if rule != "" {
-			e.Segment = &Segment{rule, sample.Share(rows)}
-		}
-	}
-	return e, verdict.settings.ctx.Err()
+	return &Explanation{r.Causes, r.Harmless, r.Pairs, r.Segment, verdict, r}, nil
 }
 
-func (e *Explanation) columnName(column int) string {
-	return e.sample.Encoder.Columns[column].Field.Name
-}
-
-func (e *Explanation) cause(f explain.Finding) Cause {
-	return Cause{Column: e.columnName(f.Column), Kind: string(f.Kind), Text: f.Text, Share: f.Share, Factor: f.Factor}
-}
-
-// addOutsideCauses adds the causes that are no input: the user's predictions, and the labels.
-func (e *Explanation) addOutsideCauses() {
-	v, c := e.verdict, e.verdict.found.Certificate
-	add := func(cause Cause) {
-		if len(e.Causes) == 0 {
-			cause.Share = 1
-		}
-		for i := range e.Causes {
-			e.Causes[i].Share *= 1 - cause.Share
-		}
-		after := slices.IndexFunc(e.Causes, func(other Cause) bool { return other.Share < cause.Share })
-		if after < 0 {
-			after = len(e.Causes)
-		}
-		e.Causes = slices.Insert(e.Causes, after, cause)
-	}
-	if share := c.Gap / (c.Ceiling*c.Ceiling - c.Bound); v.Status == Rejected && share > 0.25 && c.Gap > 0.1*c.Bound {
-		name := "the prediction"
-		if v.model.prediction != nil {
-			name = v.model.prediction.Name
-		}
-		if c.Growth() > 2 {
-			share = min(share, 0.2) // where the inputs are new, any two models part
-		}
-		add(Cause{Column: name, Kind: "prediction", Share: min(1, share), Text: fmt.Sprintf(
-			"%s strays from what the labelled rows suggest for such inputs, by %s more than it did on them.", name, words.Number(math.Sqrt(c.Gap)))})
-	}
-	if v.refuted() {
-		add(Cause{Column: v.Target, Kind: "labels", Share: stats.Clamp((v.Ceiling-c.Ceiling)/(v.Ceiling-v.Baseline), 0, 1), Text: fmt.Sprintf(
-			"%s is off by %s on the labelled rows, more than the inputs explain: the same inputs may now give other outcomes.", v.Target, words.Number(v.Observed.RMSE))})
-	}
-}
-
-// sampleCase fetches the rows of the test's sample from the batch.
-func (v *Verdict) sampleCase() (*explain.Case, error) {
-	_, positions := v.found.Sample.Draw(v.Rows)
-	drawn := len(positions)
-	for _, position := range v.found.Certificate.FarRows {
-		if !slices.Contains(positions[:drawn], position) {
-			positions = append(positions, position)
-		}
-	}
-	wanted := slices.Compact(slices.Sorted(slices.Values(positions)))
-	var parts []*table.Table
-	first, next := 0, 0
-	err := v.batch.Scan(v.settings.ctx, v.model.fields(), func(chunk *table.Table) error {
-		var rows []int
-		for ; next < len(wanted) && wanted[next] < first+chunk.Len(); next++ {
-			rows = append(rows, wanted[next]-first)
-		}
-		if first += chunk.Len(); len(rows) > 0 {
-			parts = append(parts, chunk.Take(rows))
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	if first != v.Rows {
-		return nil, errChanged(v.batch)
-	}
-	rows, err := table.Concat(parts...)
-	if err != nil {
-		return nil, err
-	}
-	for i, position := range positions {
-		positions[i], _ = slices.BinarySearch(wanted, position)
-	}
-	rows = rows.Take(positions)
-	encoded, err := v.model.encode(rows)
-	if err != nil {
-		return nil, err
-	}
-	sample, err := v.caseOf(rows, encoded)
-	if err == nil {
-		sample.Drawn, sample.Total = drawn, v.Rows
-	}
-	return sample, err
-}
-
-func (v *Verdict) caseOf(rows *table.Table, encoded certify.Rows) (*explain.Case, error) {
-	m := v.model
-	cells, err := m.encoder.Cells(rows)
-	return &explain.Case{Encoder: m.encoder, Ref: m.ref, Training: m.cells, Batch: cells, Table: rows, Rows: encoded, Seed: v.settings.Seed}, err
-}
-
-// faultCut returns the leverage beyond which a row is at fault.
-func (v *Verdict) faultCut() (float64, error) {
-	if v.TrustedRows > 0 {
-		return v.found.Cut, nil
-	}
-	return v.model.ref.UsualCut()
-}
-
-func (e *Explanation) findRows() error {
-	ref := e.verdict.model.ref
-	cut, err := e.verdict.faultCut()
-	if err != nil {
-		return err
-	}
-	ordinary, err := ref.Ordinary(e.sample.Rows, cut)
-	if err != nil {
-		return err
-	}
-	if odd := dense.Where(len(ordinary), func(i int) bool { return !ordinary[i] }); len(odd) > 0 {
-		e.atFault = dense.Pick(odd, stats.Order(ref.Distances(ref.Place(dense.Take(e.sample.Rows.X, odd)))))
-		slices.Reverse(e.atFault)
+func (e *Explanation) live() error {
+	if e == nil {
+		return errNoVerdict
+	} else if e.report == nil {
+		return errNoRows
 	}
 	return nil
+}
+
+func (e *Explanation) plain() *present.Explanation {
+	if e.report == nil { // it was decoded
+		return &present.Explanation{Report: explain.Report{Causes: e.Causes, Harmless: e.Harmless, Pairs: e.Pairs, Segment: e.Segment}, Verdict: &present.Verdict{}}
+	}
+	return &present.Explanation{Report: *e.report, Verdict: e.verdict.plain()}
+}
+
+// String lists the causes, the worst segment, and what moved without harm.
+func (e *Explanation) String() string {
+	if e == nil || e.Causes == nil {
+		return errNoVerdict.Error()
+	}
+	return e.plain().String()
+}
+
+// Show draws the explanation as a card in a notebook, and prints it elsewhere.
+func (e *Explanation) Show() error {
+	if e == nil || e.Causes == nil {
+		return errNoVerdict
+	}
+	return present.Show(e.plain())
 }
 
 // AtFault returns the rows that are unlike the training rows, the most unusual
 // first. Two columns lead the batch's own: "where" each row is, and its "reason".
 func (e *Explanation) AtFault() (*table.Table, error) {
-	rows := e.sample.Distinct(e.atFault)
-	return e.listed(rows, table.Texts("reason", e.sample.Reasons(rows)))
+	if err := e.live(); err != nil {
+		return nil, err
+	}
+	return e.report.AtFault()
 }
 
 // ToLabel returns up to count rows whose labels would help most, best first. Add
 // them to the training rows and call [Learn] again. They are no random sample.
 func (e *Explanation) ToLabel(count int) (*table.Table, error) {
-	if count < 1 {
-		return nil, fmt.Errorf("the number of rows to label must be at least 1, not %d", count)
+	if err := e.live(); err != nil {
+		return nil, err
 	}
-	return e.listed(e.sample.Distinct(e.sample.ToLabel(count)))
+	return e.report.ToLabel(count)
 }
 
-func (e *Explanation) listed(rows []int, columns ...*table.Column) (*table.Table, error) {
-	places := make([]string, len(rows))
-	for i, row := range rows {
-		places[i] = e.sample.Table.Where(row)
+// Figures draws the causes, and training against new for the first of them. With no
+// cause it draws the first column that moved or, if none did, the [Explanation.Map].
+func (e *Explanation) Figures() []*chart.Figure {
+	if e.live() != nil {
+		return nil
 	}
-	columns = append([]*table.Column{table.Texts("where", places)}, columns...)
-	return table.New(append(columns, renamedBeside(e.sample.Table.Take(rows), columns)...)...)
+	return e.plain().Figures()
+}
+
+// Compare draws how one of the model's inputs is spread, in the training rows and in
+// the new ones. Blanks, new categories and values beyond the training range get bars
+// of their own. A date is shown by its hour, weekday or month, whichever moved most; or
+// by its lateness, under a trend.
+func (e *Explanation) Compare(column string) (*chart.Figure, error) {
+	if err := e.live(); err != nil {
+		return nil, err
+	}
+	return e.plain().Compare(column)
+}
+
+// Map draws samples of the training rows and of the new ones, and marks the rows at
+// fault. It is a flat view of the space in which [Test] measures distance, so rows
+// that overlap on it may still differ. Each axis is named by the columns that it follows.
+func (e *Explanation) Map() (*chart.Figure, error) {
+	if err := e.live(); err != nil {
+		return nil, err
+	}
+	return e.plain().Map(), nil
+}
+
+// WriteReport writes one HTML page with the verdict, its explanation and charts, the
+// first rows at fault and to label, and the model. The page needs no other file; see
+// [chart.WritePage] for its charts. It holds rows of the batch, so share it as you would them.
+func (e *Explanation) WriteReport(w io.Writer) error {
+	if err := e.live(); err != nil {
+		return err
+	}
+	return e.plain().WriteReport(w, newModel(e.verdict.job.Model).plain(), e.verdict.tested.Batch.Name())
 }

@@ -3,13 +3,11 @@ package tdsnb
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math"
 	"slices"
 
-	"github.com/tds-learning/tds/tdsnb/internal/certify"
-	"github.com/tds-learning/tds/tdsnb/internal/encode"
-	"github.com/tds-learning/tds/tdsnb/kernel"
+	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/model"
+	"github.com/tds-learning/tds/tdsnb/internal/present"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -18,6 +16,8 @@ import (
 type Model struct {
 	Target string `json:"target"`
 	Method Method `json:"method"`
+	// Own reports that the model under test is yours; see [WithPrediction].
+	Own bool `json:"own_model"`
 	// Degree is the polynomial's, under the moments method.
 	Degree int `json:"degree,omitempty"`
 	// Rows were fitted: all the LabelledRows, or a random sample of a large table.
@@ -34,24 +34,25 @@ type Model struct {
 	Columns []Decision `json:"columns"`
 	Notes   []string   `json:"notes,omitempty"`
 
-	target  table.Field
-	encoder *encode.Encoder
-	kernel  kernel.Kernel
-	ref     *certify.Reference
-	cells   [][]float64 // of the reference rows, by input column
-	labels  []float64   // of the reference rows
-	// One of these gives the predictions, if the model under test is the user's.
-	prediction *table.Field
-	predictor  Predictor
-	identity   []byte // under which a notebook remembers it
+	learned *model.Model
 }
 
-// A Decision says how a column was used.
-type Decision struct {
-	Column string `json:"column"`
-	Use    string `json:"use"`
-	// Input reports whether the column is compared, so that a batch must have it.
-	Input bool `json:"input"`
+// A Decision says how a Column was used: its Use in words, and whether it is an Input,
+// which a batch must have.
+type Decision = model.Decision
+
+func newModel(m *model.Model) *Model {
+	return &Model{
+		Target: m.Target, Method: m.Method, Own: m.Judge.Own(), Degree: m.Degree, Rows: m.Rows, LabelledRows: m.LabelledRows, UnlabelledRows: m.UnlabelledRows,
+		Baseline: m.Baseline, MeanRMSE: m.MeanRMSE, Trend: m.Trend, Columns: slices.Clone(m.Columns), Notes: slices.Clone(m.Notes), learned: m,
+	}
+}
+
+func (m *Model) plain() *present.Model {
+	return &present.Model{Own: m.Own, Held: m.learned, Summary: model.Summary{
+		Target: m.Target, Method: m.Method, Degree: m.Degree, Rows: m.Rows, LabelledRows: m.LabelledRows, UnlabelledRows: m.UnlabelledRows,
+		Baseline: m.Baseline, MeanRMSE: m.MeanRMSE, Trend: m.Trend, Columns: m.Columns, Notes: m.Notes,
+	}}
 }
 
 var errNoModel = errors.New("there is no model: get one from Learn or Load")
@@ -60,57 +61,42 @@ var errNoModel = errors.New("there is no model: get one from Learn or Load")
 // of the training labels. For a model of your own it returns that model's.
 func (m *Model) Predict(rows *table.Table) ([]float64, error) {
 	switch {
-	case m == nil || m.ref == nil:
+	case m == nil || m.learned == nil:
 		return nil, errNoModel
 	case rows == nil:
 		return nil, errors.New("the table is nil")
 	}
 	predictions := make([]float64, 0, rows.Len())
-	err := m.scan(context.Background(), rows, func(_ *table.Table, encoded certify.Rows) error {
-		predictions = append(predictions, m.ref.Predict(encoded)...)
-		return nil
+	err := m.learned.Scan(context.Background(), rows, func(chunk *table.Table, after int) error {
+		encoded, err := m.learned.Encode(chunk, after)
+		if err == nil {
+			predictions = append(predictions, m.learned.Judge.Predict(encoded)...)
+		}
+		return err
 	})
 	return predictions, err
 }
 
-// own reports whether the model under test is the user's.
-func (m *Model) own() bool { return m.prediction != nil || m.predictor != nil }
-
-// givenFor returns the user's predictions for some rows, or nil if the model is ours.
-func (m *Model) givenFor(rows *table.Table) ([]float64, error) {
-	var given []float64
-	var err error
-	var source string
-	switch {
-	case m.prediction != nil:
-		source = fmt.Sprintf("column %q", m.prediction.Name)
-		given, err = numbersIn(rows, *m.prediction)
-	case m.predictor != nil:
-		source = "the predictor"
-		inputs := rows
-		if unlabelled, err := rows.Drop(m.Target); err == nil {
-			inputs = unlabelled
-		}
-		if given, err = m.predictor(inputs); err != nil {
-			err = fmt.Errorf("the predictor failed: %w", err)
-		} else if len(given) != rows.Len() {
-			err = fmt.Errorf("the predictor gave %d predictions for %d rows", len(given), rows.Len())
-		}
+// String summarises the model, and lists how each column was used.
+func (m *Model) String() string {
+	if m == nil || m.Rows == 0 {
+		return errNoModel.Error()
 	}
-	if err != nil {
-		return nil, err
-	}
-	if row := slices.IndexFunc(given, func(v float64) bool { return !(math.Abs(v) <= largestLabel) }); row >= 0 {
-		return nil, fmt.Errorf("%s: %s has no usable prediction (%g), and every row needs one", rows.Where(row), source, given[row])
-	}
-	return given, nil
+	return m.plain().String()
 }
 
-func numbersIn(rows *table.Table, field table.Field) ([]float64, error) {
-	conformed, err := rows.Conform([]table.Field{field})
-	if err != nil {
-		return nil, err
+// Show draws the model's summary as a card in a notebook, and prints it elsewhere.
+func (m *Model) Show() error {
+	if m == nil || m.Rows == 0 {
+		return errNoModel
 	}
-	column := conformed.Columns()[0]
-	return column.Floats(), column.Err()
+	return present.Show(m.plain())
+}
+
+// Figures draws predicted against actual on held-out rows, and which columns matter.
+func (m *Model) Figures() []*chart.Figure {
+	if m == nil || m.learned == nil {
+		return nil
+	}
+	return m.plain().Figures()
 }

@@ -1,30 +1,34 @@
 package tdsnb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
+	"github.com/tds-learning/tds/tdsnb/internal/learn"
+	"github.com/tds-learning/tds/tdsnb/internal/model"
+	"github.com/tds-learning/tds/tdsnb/internal/progress"
 	"github.com/tds-learning/tds/tdsnb/kernel"
-	"github.com/tds-learning/tds/tdsnb/table"
 )
 
 // A Method is a way to fit a model and to test it.
-type Method string
+type Method = model.Method
 
 // The methods.
 const (
 	// Kernel is kernel ridge regression in a learned metric. It is the default.
-	Kernel Method = "kernel"
+	Kernel = model.Kernel
 	// Moments fits a polynomial, and tests a batch by its moments.
-	Moments Method = "moments"
+	Moments = model.Moments
 )
 
-// A LearnOption changes how [Learn] works.
+// A LearnOption changes how [Learn] works. A nil one changes nothing.
 type LearnOption interface{ learn(*learnSettings) }
 
-// A TestOption changes how [Test] works.
+// A TestOption changes how [Test] works. A nil one changes nothing.
 type TestOption interface{ test(*testSettings) }
 
 // An Option suits both [Learn] and [Test].
@@ -33,28 +37,27 @@ type Option interface {
 	TestOption
 }
 
-// The exported fields of the settings are those that decide a result.
+// Progress says how far a stage of the work has come.
+type Progress struct {
+	Stage       string // "learning", "reading", "testing" or "writing"; "" once the call is over
+	Done, Total int    // Total is 0 while it is unknown
+}
+
 type (
 	sharedSettings struct {
-		Seed     uint64
+		seed     uint64
 		kernel   kernel.Kernel
 		ctx      context.Context
 		progress func(Progress)
 	}
 	learnSettings struct {
 		sharedSettings
-		Method                   Method
-		Ignore, Keep, Categories []string
-		Group, Time, Prediction  string
-		Independent              bool
-		predictor                Predictor
+		learn.Settings
 	}
 	testSettings struct {
 		sharedSettings
+		ceiling.Settings
 		Tolerance, MaxRMSE *float64
-		Confidence         float64
-		RandomLabels       bool
-		NoLabels           bool
 	}
 
 	learnOption  func(*learnSettings)
@@ -69,12 +72,13 @@ func (o sharedOption) test(s *testSettings)   { o(&s.sharedSettings) }
 
 // WithSeed sets the seed of all random choices. It is 0 by default.
 func WithSeed(seed uint64) Option {
-	return sharedOption(func(s *sharedSettings) { s.Seed = seed })
+	return sharedOption(func(s *sharedSettings) { s.seed = seed })
 }
 
-// WithContext stops the work, with ctx's error, once ctx is done.
+// WithContext stops the call that it is given to, with ctx's error, once ctx is done.
+// The result does not keep ctx.
 func WithContext(ctx context.Context) Option {
-	return sharedOption(func(s *sharedSettings) { s.ctx = ctx })
+	return sharedOption(func(s *sharedSettings) { s.ctx = cmp.Or(ctx, s.ctx) })
 }
 
 // WithProgress has report called as the work goes on. By default, long work shows
@@ -129,8 +133,9 @@ func WithIndependentRows() LearnOption {
 	return learnOption(func(s *learnSettings) { s.Independent = true })
 }
 
-// A Predictor is a model of your own. It returns a prediction for each row.
-type Predictor func(rows *table.Table) ([]float64, error)
+// A Predictor is a model of your own: a func(rows *table.Table) ([]float64, error) that
+// returns a prediction for each row.
+type Predictor = model.Predictor
 
 // WithPrediction tests a model of your own, whose predictions are in a column of
 // the labelled rows and of each batch. The labelled rows must be ones that it was
@@ -142,7 +147,7 @@ func WithPrediction(column string) LearnOption {
 // WithPredictor is [WithPrediction] for a model that Go can call. It is given
 // chunks of rows without the target, perhaps more than once.
 func WithPredictor(predict Predictor) LearnOption {
-	return learnOption(func(s *learnSettings) { s.predictor = predict })
+	return learnOption(func(s *learnSettings) { s.Predictor = predict })
 }
 
 // WithTolerance accepts a ceiling of up to so many times the baseline. It is 1.5 by default.
@@ -172,33 +177,39 @@ func WithoutLabels() TestOption {
 }
 
 func newLearnSettings(options []LearnOption) (*learnSettings, error) {
-	s := &learnSettings{sharedSettings: sharedSettings{ctx: context.Background()}, Method: Kernel}
+	s := &learnSettings{sharedSettings: sharedSettings{ctx: context.Background()}, Settings: learn.Settings{Method: Kernel}}
 	for _, option := range options {
-		option.learn(s)
+		if option != nil {
+			option.learn(s)
+		}
 	}
+	s.Seed, s.Kernel = s.seed, s.kernel
 	switch {
 	case s.Method != Kernel && s.Method != Moments:
 		return nil, fmt.Errorf("there is no method %q: choose %q or %q", s.Method, Kernel, Moments)
 	case s.Method == Moments && s.kernel != nil:
 		return nil, errors.New("the moments method uses no kernel: give WithMethod or WithKernel, not both")
-	case s.Prediction != "" && s.predictor != nil:
+	case s.Prediction != "" && s.Predictor != nil:
 		return nil, errors.New("give WithPrediction or WithPredictor, not both")
 	}
 	return s, nil
 }
 
 func newTestSettings(options []TestOption) (*testSettings, error) {
-	s := &testSettings{sharedSettings: sharedSettings{ctx: context.Background()}, Confidence: 0.95}
+	s := &testSettings{sharedSettings: sharedSettings{ctx: context.Background()}, Settings: ceiling.Settings{Confidence: 0.95}}
 	for _, option := range options {
-		option.test(s)
+		if option != nil {
+			option.test(s)
+		}
 	}
+	s.Seed, s.Kernel = s.seed, s.kernel
 	within := func(v, low, high float64) bool { return low <= v && v <= high } // false for NaN
 	switch {
 	case s.Tolerance != nil && s.MaxRMSE != nil:
 		return nil, errors.New("give a tolerance or a greatest RMSE, not both")
 	case s.RandomLabels && s.NoLabels:
 		return nil, errors.New("the labels cannot be both a random sample and passed over")
-	case s.Tolerance != nil && !within(*s.Tolerance, 1, largestLabel):
+	case s.Tolerance != nil && !within(*s.Tolerance, 1, model.LargestLabel):
 		return nil, fmt.Errorf("the tolerance is a multiple of the baseline, at least 1 (1.2 allows 20%% more error), not %g", *s.Tolerance)
 	case s.MaxRMSE != nil && !within(*s.MaxRMSE, math.SmallestNonzeroFloat64, math.MaxFloat64):
 		return nil, fmt.Errorf("the greatest RMSE must be a number above 0, not %g", *s.MaxRMSE)
@@ -217,4 +228,13 @@ func (s *testSettings) limit(baseline float64) float64 {
 		return *s.Tolerance * baseline
 	}
 	return 1.5 * baseline
+}
+
+func (s sharedSettings) reporter() progress.Reporter { return reporterOf(s.progress) }
+
+func reporterOf(report func(Progress)) progress.Reporter {
+	if report == nil {
+		return progress.Bar()
+	}
+	return func(stage string, done, total int) { report(Progress{stage, done, total}) }
 }

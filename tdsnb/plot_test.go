@@ -8,22 +8,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
-	"pgregory.net/rapid"
-
 	"github.com/tds-learning/tds/tdsnb/chart"
-	"github.com/tds-learning/tds/tdsnb/internal/encode"
-	"github.com/tds-learning/tds/tdsnb/internal/proptest"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -137,7 +127,7 @@ func TestSpectrumStatesItsFinding(t *testing.T) {
 	shopWant(t, shopDrawn(t, shopMust(shopExplained(shopOversized).verdict.Spectrum())), "In its worst direction")
 }
 
-func TestCompareCountsEachKindOfCell(t *testing.T) {
+func TestCompareDrawsEachKindOfCell(t *testing.T) {
 	within := func(_ int, s *shopSale) { s.size = min(s.size, 9) }
 	why := shopExplained(within, shopOversized, func(row int, s *shopSale) {
 		s.sold = s.sold.Truncate(24 * time.Hour).Add(4 * time.Hour)
@@ -145,19 +135,8 @@ func TestCompareCountsEachKindOfCell(t *testing.T) {
 			s.size, s.kind = math.NaN(), "broken"
 		}
 	})
-	for _, c := range []struct {
-		column, bin     string
-		training, batch float64
-	}{{"size", "over ", 0, 25}, {"size", "(blank)", 0, 10}, {"kind", "new: broken", 0, 10}, {"sold", "3–6", 12.5, 100}} {
-		h := why.histogramOf(why.inputNamed(c.column))
-		bin := slices.IndexFunc(h.names, func(name string) bool { return strings.HasPrefix(name, c.bin) })
-		if bin < 0 || math.Abs(h.batch[bin]-c.batch) > 1e-9 || math.Abs(h.training[bin]-c.training) > c.training/4 {
-			t.Errorf("%+v: the bins are %q, with %.1f and %.1f", c, h.names, h.training, h.batch)
-		}
-		if sums := []float64{floats.Sum(h.training), floats.Sum(h.batch)}; !floats.EqualApprox(sums, []float64{100, 100}, 1e-9) {
-			t.Errorf("%s: the shares add up to %v", c.column, sums)
-		}
-		shopWant(t, shopDrawn(t, shopMust(why.Compare(strings.ToUpper(c.column)))), c.bin)
+	for column, bin := range map[string]string{"SIZE": "over ", "size": "(blank)", "kind": "new: broken", "sold": "3–6"} {
+		shopWant(t, shopDrawn(t, shopMust(why.Compare(column))), bin)
 	}
 }
 
@@ -169,49 +148,9 @@ func TestCompareRefusesWhatIsNoInput(t *testing.T) {
 	shopWant(t, err, "not an input")
 }
 
-func TestNumberBinsKeepOrderAndSetTheTrainingRangeApart(t *testing.T) {
-	proptest.Check(t, func(t *rapid.T) {
-		cells := rapid.SliceOfN(rapid.Float64Range(-1e100, 1e100), 13, 40)
-		training, batch := cells.Draw(t, "training"), cells.Draw(t, "batch")
-		record := &encode.Column{Low: floats.Min(training), High: floats.Max(training)}
-		b, last := numberBins(record, training, batch), 0
-		for _, cell := range slices.Sorted(slices.Values(slices.Concat(training, batch))) {
-			bin := b.of(cell)
-			name := b.names[bin]
-			ranged := strings.HasPrefix(b.names[0], "under")
-			if bin < last || ranged && (strings.HasPrefix(name, "under") != (cell < record.Low) || strings.HasPrefix(name, "over") != (cell > record.High)) {
-				t.Fatalf("%g is in bin %d of %q", cell, bin, b.names)
-			}
-			last = bin
-		}
-	})
-}
-
 func TestMapMarksTheRowsAtFault(t *testing.T) {
 	shopWant(t, shopDrawn(t, shopExplained().Figures()...), "No new row stands apart")
 	shopWant(t, shopDrawn(t, shopMust(shopExplained(shopOversized).Map())), "% of the new rows are unlike", "mostly size", "untrusted new rows")
-}
-
-func TestMapShowsThePrincipalComponents(t *testing.T) {
-	const n = 200
-	rng, points := rand.New(rand.NewPCG(1, 1)), mat.NewDense(n, 4, nil)
-	for i := range n {
-		a, b, c := 0.3*rng.NormFloat64(), 0.15*rng.NormFloat64(), 0.05*rng.NormFloat64()
-		points.SetRow(i, []float64{5 + a + b, a - b, c, b + c})
-	}
-	var oracle stat.PC
-	oracle.PrincipalComponents(points, nil)
-	x, y := flatten(points, n)
-	if diff := cmp.Diff(oracle.VarsTo(nil)[:2], []float64{stat.Variance(x, nil), stat.Variance(y, nil)}, cmpopts.EquateApprox(1e-3, 0)); diff != "" {
-		t.Error(diff)
-	}
-}
-
-func TestMapKeepsAWildRowInView(t *testing.T) {
-	x, _ := flatten(mat.NewDense(3, 1, []float64{-1, 1, 1e12}), 2)
-	if ratio := (x[2] - x[1]) / (x[1] - x[0]); ratio < 1 || ratio > 5 {
-		t.Errorf("the rows are at %v", x)
-	}
 }
 
 func TestChartsOfALargeBatchAreSmall(t *testing.T) {

@@ -1,13 +1,11 @@
 package tdsnb
 
 import (
-	"cmp"
+	"context"
 	"io"
-	"slices"
-	"strconv"
 
-	"github.com/tds-learning/tds/tdsnb/internal/certify"
-	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/explain"
+	"github.com/tds-learning/tds/tdsnb/internal/pass"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -34,70 +32,14 @@ func (v *Verdict) WriteResults(w io.Writer) error {
 }
 
 func (v *Verdict) eachResult(visit func(*table.Table) error) error {
-	if v == nil || v.model == nil {
-		return errNoVerdict
-	}
-	cut, err := v.faultCut()
-	if err != nil {
+	if err := v.live(); err != nil {
 		return err
 	}
-	report, done := startProgress(v.settings.progress), 0
-	defer report.finish()
-	err = v.model.scan(v.settings.ctx, v.batch, func(chunk *table.Table, rows certify.Rows) error {
-		report.step("writing", done, v.Rows)
-		done += rows.Len()
-		result, err := v.result(chunk, rows, cut)
-		if err != nil {
-			return err
-		}
-		return visit(result)
-	})
-	if err == nil && done != v.Rows {
-		return errChanged(v.batch)
-	}
-	return err
+	return v.job.eachResult(v.tested.Batch, pass.Division{}, map[string]*pass.Outcome{"": v.tested.Outcome}, visit)
 }
 
-func (v *Verdict) result(chunk *table.Table, rows certify.Rows, cut float64) (*table.Table, error) {
-	ordinary, err := v.model.ref.Ordinary(rows, cut)
-	if err != nil {
-		return nil, err
-	}
-	whole, err := v.caseOf(chunk, rows)
-	if err != nil {
-		return nil, err
-	}
-	trusted, reasons := make([]string, rows.Len()), make([]string, rows.Len())
-	for i := range trusted {
-		if trusted[i] = strconv.FormatBool(ordinary[i] && v.TrustedRows > 0); ordinary[i] && v.TrustedRows == 0 {
-			reasons[i] = cmp.Or(whole.CellReason(i), "the batch is "+string(v.Status))
-		}
-	}
-	odd := dense.Where(len(ordinary), func(i int) bool { return !ordinary[i] })
-	for k, reason := range whole.Reasons(odd) {
-		reasons[odd[k]] = reason
-	}
-	added := []*table.Column{
-		table.Numbers("prediction", v.model.ref.Predict(rows)), table.Texts("trusted", trusted), table.Texts("reason", reasons),
-	}
-	return table.New(append(renamedBeside(chunk, added), added...)...)
-}
-
-// renamedBeside returns a table's columns, renamed where need be to stand beside some others.
-func renamedBeside(t *table.Table, others []*table.Column) []*table.Column {
-	columns := t.Columns()
-	all := slices.Concat(columns, others)
-	named := func(columns []*table.Column, name string) bool {
-		return slices.ContainsFunc(columns, func(c *table.Column) bool { return table.Fold(c.Name()) == table.Fold(name) })
-	}
-	renamed := slices.Clone(columns)
-	for i, column := range columns {
-		if name := column.Name(); named(others, name) {
-			for named(all, name) {
-				name += " (input)"
-			}
-			renamed[i] = column.Renamed(name)
-		}
-	}
-	return renamed
+func (j *Job) eachResult(batch table.Source, d pass.Division, outcomes map[string]*pass.Outcome, visit func(*table.Table) error) error {
+	report := reporterOf(j.progress)
+	defer report.Finish()
+	return explain.EachResult(context.Background(), &j.Test, batch, d, outcomes, report, visit)
 }

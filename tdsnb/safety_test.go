@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"testing"
 
 	"github.com/tds-learning/tds/datasets"
@@ -97,7 +98,7 @@ func TestNewGroupsAreNotWronglyAccepted(t *testing.T) {
 	}
 }
 
-// The rows of a patient agree in three columns and differ in the rest, so they are no twins.
+// The rows of a patient agree in three columns and differ in the rest, so they are no duplicates.
 func TestPartlyAlikeGroups(t *testing.T) {
 	patients := func(seed uint64) *table.Table {
 		rng := rand.New(rand.NewPCG(seed, 8))
@@ -116,7 +117,7 @@ func TestPartlyAlikeGroups(t *testing.T) {
 	}
 }
 
-func TestRepeatsInASmallGridAreNoTwins(t *testing.T) {
+func TestRepeatsInASmallGridAreNoDuplicates(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	grid := func(n int) *table.Table {
 		return build(n, 2, func(_ int, x []float64) float64 {
@@ -268,5 +269,31 @@ func TestOutliersAreSetAsideAndAWrongUnitIsNot(t *testing.T) {
 	}
 	if v, _ = blind(plainModel(), must(datasets.Rescale(plain.draw(2000, 2), "x2", 2.2))); v.Accepted || v.TrustedRows > 0 {
 		t.Errorf("rows in a wrong unit are trusted: %v", v)
+	}
+}
+
+func TestARepeatedRowCountsAsOftenAsItOccurs(t *testing.T) {
+	w := world{6, func(x []float64) float64 { return 0.2 + 1.5*float64(one(math.Abs(x[4]-0.5) < 0.06)) }}
+	model := must(tdsnb.Learn(w.draw(4000, 1), "y"))
+	for _, copies := range []int{0, 6000} {
+		v, truth := blind(model, w.draw(30_000, 2, func(row int, x []float64) {
+			if row < copies {
+				copy(x, []float64{0.1, 0.1, 0.1, 0.1, 0.5, 0.1})
+			}
+		}))
+		if v.Accepted != (copies == 0) {
+			t.Errorf("%d copies: the true RMSE is %.3g: %v", copies, truth, v)
+		}
+	}
+}
+
+func TestADefaultInHalfOfTheRowsIsReportedAsHalf(t *testing.T) {
+	why := explained(plainModel(), plain.draw(30_000, 2, func(row int, x []float64) {
+		if row%2 == 0 {
+			copy(x, []float64{0, -9, 0, 0, 0, 0})
+		}
+	}))
+	if !regexp.MustCompile(`^x2 .* (49|50|51)% of rows`).MatchString(why.Causes[0].Text) {
+		t.Error(why)
 	}
 }

@@ -1,9 +1,6 @@
-package tdsnb
+package tdsnb_test
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -12,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tds-learning/tds/tdsnb"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -27,18 +25,18 @@ func storedRows(t testing.TB) *table.Table {
 
 func TestALoadedModelGivesTheSameVerdict(t *testing.T) {
 	rows := storedRows(t)
-	for name, option := range map[string]LearnOption{
-		"kernel": WithSeed(1), "moments": WithMethod(Moments), "composed": WithKernel(kernel.Composed{Degrees: []int{2}}), "own": WithPrediction("guess"),
+	for name, option := range map[string]tdsnb.LearnOption{
+		"kernel": tdsnb.WithSeed(1), "moments": tdsnb.WithMethod(tdsnb.Moments), "composed": tdsnb.WithKernel(kernel.Composed{Degrees: []int{2}}), "own": tdsnb.WithPrediction("guess"),
 	} {
 		path := filepath.Join(t.TempDir(), "shop.tdsnb")
-		learned, err := Learn(rows.Head(80), "sales", option)
+		learned, err := tdsnb.Learn(rows.Head(80), "sales", option)
 		if err != nil {
 			t.Fatal(err)
 		}
 		if err := learned.Save(path); err != nil {
 			t.Fatal(err)
 		}
-		loaded, err := Load(path)
+		loaded, err := tdsnb.Load(path)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -51,12 +49,12 @@ func TestALoadedModelGivesTheSameVerdict(t *testing.T) {
 	}
 }
 
-func everythingSaid(t testing.TB, model *Model, rows *table.Table) string {
-	verdict, err := Test(model, rows)
+func everythingSaid(t testing.TB, model *tdsnb.Model, rows *table.Table) string {
+	verdict, err := tdsnb.Test(model, rows)
 	if err != nil {
 		t.Fatal(err)
 	}
-	why, err := Explain(verdict)
+	why, err := tdsnb.Explain(verdict)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,7 +73,7 @@ func TestVersion1FilesStillOpen(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, want := range recorded.Columns() {
-		model, err := Load("testdata/v1-" + want.Name() + ".tdsnb")
+		model, err := tdsnb.Load("testdata/v1-" + want.Name() + ".tdsnb")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -83,41 +81,36 @@ func TestVersion1FilesStillOpen(t *testing.T) {
 		if err != nil || !slices.EqualFunc(got, want.Floats(), func(a, b float64) bool { return math.Abs(a-b) < 1e-5 }) {
 			t.Errorf("%s: %v: the predictions are %v", want.Name(), err, got)
 		}
-		// A field that is renamed would be read as empty, and so be missing here.
-		file, _ := os.ReadFile("testdata/v1-" + want.Name() + ".tdsnb")
-		if again, err := model.marshal(); err != nil || !bytes.Equal(again, file) {
-			t.Errorf("%s: %v: saving it again gives another file, so a part was lost", want.Name(), err)
+		// What it knows must also survive being saved again.
+		path := filepath.Join(t.TempDir(), "again.tdsnb")
+		if err := model.Save(path); err != nil {
+			t.Fatal(err)
 		}
-		if said := everythingSaid(t, model, storedRows(t)); !strings.Contains(said, "From 80 labelled rows") {
-			t.Error(said)
+		said := everythingSaid(t, model, storedRows(t))
+		if again := everythingSaid(t, must(tdsnb.Load(path)), storedRows(t)); again != said {
+			t.Errorf("%s says\n%s\nand saved again\n%s", want.Name(), said, again)
 		}
+		wantWords(t, said, "From 80 labelled rows", "date, as weekday", "number; 5 blank", "category with 25 levels")
+		known := version1Knows[want.Name()]
+		if math.Abs(model.Baseline/known.baseline-1) > 1e-12 || model.Method != known.method || model.Own != known.own || model.Target != "sales" {
+			t.Errorf("%s: %#v", want.Name(), *model)
+		}
+		v := must(tdsnb.Test(model, must(withNumbers(storedRows(t), "price", func(_ int, p float64) float64 { return p + 100 }).Drop("sales"))))
+		wantStatus(t, v, tdsnb.Rejected)
+		wantWords(t, must(tdsnb.Explain(v)), "price is beyond its training range (1.12 to 8.93)")
+		wantStatus(t, must(tdsnb.Test(model, must(storedRows(t).Drop("sales")), tdsnb.WithTolerance(3))), tdsnb.Accepted)
 	}
 }
 
-func TestBadModelFilesGetClearErrors(t *testing.T) {
-	good, err := os.ReadFile("testdata/v1-kernel.tdsnb")
-	if err != nil {
-		t.Fatal(err)
-	}
-	flipped, newer := slices.Clone(good), slices.Clone(good)
-	flipped[len(good)/2] ^= 1
-	newer[headerSize-1] = 2
-	for want, files := range map[string][][]byte{
-		"not a tdsnb model":    {nil, []byte("a,b\n1,2\n")},
-		"cut short or damaged": {good[:len(modelMagic)], good[:headerSize+5], good[:len(good)-1], flipped},
-		"upgrade tdsnb":        {newer},
-		"malformed":            {seal([]byte{0xa0}), seal([]byte("text"))},
-	} {
-		for _, file := range files {
-			if _, err := readModel(bytes.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
-				t.Errorf("a file of %d bytes: got %v, want %q", len(file), err, want)
-			}
-		}
-	}
-}
+// version1Knows holds what the release that wrote the files said of them.
+var version1Knows = map[string]struct {
+	baseline float64
+	method   tdsnb.Method
+	own      bool
+}{"kernel": {3.4887890107715713, tdsnb.Kernel, false}, "moments": {2.859370665699194, tdsnb.Moments, false}, "own": {3.650856063993759, tdsnb.Kernel, true}}
 
 func TestAModelThatHoldsCodeIsNotSaved(t *testing.T) {
-	model, err := Learn(storedRows(t), "sales", WithPredictor(func(rows *table.Table) ([]float64, error) { return make([]float64, rows.Len()), nil }))
+	model, err := tdsnb.Learn(storedRows(t), "sales", tdsnb.WithPredictor(func(rows *table.Table) ([]float64, error) { return make([]float64, rows.Len()), nil }))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -126,38 +119,4 @@ func TestAModelThatHoldsCodeIsNotSaved(t *testing.T) {
 	if left, _ := os.ReadDir(folder); err == nil || !strings.Contains(err.Error(), "your own code") || len(left) > 0 {
 		t.Errorf("got %v, and the files %v", err, left)
 	}
-}
-
-// FuzzLoad edits a payload and seals it again, so that the checksum does not stop the edit.
-// Whatever loads must then be usable, or give errors.
-func FuzzLoad(f *testing.F) {
-	var payloads [][]byte
-	for _, name := range []string{"kernel", "moments", "own"} {
-		file, err := os.ReadFile("testdata/v1-" + name + ".tdsnb")
-		if err != nil {
-			f.Fatal(err)
-		}
-		payloads = append(payloads, file[headerSize:len(file)-sha256.Size])
-	}
-	for i := range uint32(60) {
-		f.Add(uint8(i), i*2654435761, []byte{byte(i * 37)})
-	}
-	rows := storedRows(f).Head(20)
-	f.Fuzz(func(t *testing.T, which uint8, place uint32, edit []byte) {
-		payload := slices.Clone(payloads[int(which)%len(payloads)])
-		copy(payload[place%uint32(len(payload)):], edit)
-		model, err := readModel(bytes.NewReader(seal(payload)))
-		if err != nil {
-			return
-		}
-		verdict, err := Test(model, rows)
-		if err != nil {
-			return
-		}
-		if verdict.Accepted && !(verdict.Ceiling <= verdict.Limit) {
-			t.Errorf("accepted with no ceiling: %v", verdict)
-		}
-		_, _ = Explain(verdict)
-		_ = verdict.WriteResults(io.Discard)
-	})
 }

@@ -1,10 +1,13 @@
 package tdsnb
 
 import (
+	"cmp"
+	"context"
 	"errors"
-	"math"
 
-	"github.com/tds-learning/tds/tdsnb/internal/certify"
+	"github.com/tds-learning/tds/tdsnb/internal/cellstore"
+	"github.com/tds-learning/tds/tdsnb/internal/explain"
+	"github.com/tds-learning/tds/tdsnb/internal/pass"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -20,115 +23,71 @@ import (
 // range, and that held-out rows were as independent of the other training rows as
 // the new ones are. How often it holds is measured, not proved.
 func Test(model *Model, batch table.Source, options ...TestOption) (*Verdict, error) {
-	s, err := newTestSettings(options)
-	if err != nil {
+	job, s, err := newJob(model, options)
+	if err := cmp.Or(err, checkBatch(batch)); err != nil {
 		return nil, err
 	}
-	if err := checkArguments(model, batch); err != nil {
-		return nil, err
-	}
-	return testRemembered(model, batch, s)
+	return job.run(s.ctx, batch)
 }
 
-func checkArguments(model *Model, batch table.Source) error {
+func checkBatch(batch table.Source) error {
 	t, isTable := batch.(*table.Table)
 	file, isFile := batch.(*table.File)
-	switch {
-	case model == nil || model.ref == nil:
-		return errNoModel
-	case batch == nil || isTable && t == nil || isFile && file == nil:
+	if batch == nil || isTable && t == nil || isFile && file == nil {
 		return errors.New("the batch is nil")
 	}
 	return nil
 }
 
-func (s *testSettings) certify() certify.Settings {
-	return certify.Settings{Confidence: s.Confidence, Seed: s.Seed, Kernel: s.kernel}
+// A Job is a model and the options to test it by, as steps that can run on many
+// machines. It is for package beam; other programs call [Test].
+type Job struct {
+	pass.Test
+	progress func(Progress)
 }
 
-func test(model *Model, batch table.Source, s *testSettings) (*Verdict, error) {
-	p := &passes{model: model, source: batch, settings: s, report: startProgress(s.progress)}
-	defer p.report.finish()
-	certificate, sample, err := model.ref.Test(p.batch, s.certify())
+// NewJob checks a model and the options of [Test].
+func NewJob(model *Model, options ...TestOption) (*Job, error) {
+	job, _, err := newJob(model, options)
+	return job, err
+}
+
+func newJob(model *Model, options []TestOption) (*Job, *testSettings, error) {
+	s, err := newTestSettings(options)
+	if err != nil {
+		return nil, nil, err
+	}
+	if model == nil || model.learned == nil {
+		return nil, nil, errNoModel
+	}
+	s.Limit = s.limit(model.learned.Baseline)
+	return &Job{pass.Test{Model: model.learned, Settings: s.Settings}, s.progress}, s, nil
+}
+
+func (j *Job) run(ctx context.Context, batch table.Source) (*Verdict, error) {
+	report := reporterOf(j.progress)
+	defer report.Finish()
+	outcome, err := cellstore.Tested(&j.Test, batch, pass.Division{}, func() (*pass.Outcome, error) { return j.Run(ctx, batch, report) })
 	if err != nil {
 		return nil, err
 	}
-	if certificate == nil {
-		return nil, errEmpty(batch)
-	}
-	v := newVerdict(model, batch, s, findings{Certificate: certificate, Sample: sample}, p.labelled)
-	v.Notes = p.notes
-	err = v.salvage(func(cut float64, seed uint64) (*certify.Certificate, error) {
-		settings := s.certify()
-		settings.Seed = seed
-		part, _, err := model.ref.Test(model.ref.Within(p.batch, cut), settings)
-		return part, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return v, s.ctx.Err()
+	v := j.Verdict(outcome)
+	v.job, v.tested = j, explain.Tested{Test: &j.Test, Outcome: outcome, Batch: batch}
+	return v, nil
 }
 
-// salvage trusts a part of a rejected batch, if one passes alone.
-func (v *Verdict) salvage(test certify.PartTest) error {
-	if v.Status != Rejected || v.refuted() || v.found.Certificate.Scramble != nil { // after either, any row may be wrong
-		return nil
-	}
-	cut, part, err := v.model.ref.Salvage(test, v.found.Sample, v.Limit)
-	if part != nil {
-		v.trust(cut, part.Rows, part.Ceiling)
-	}
-	return err
-}
-
-// newVerdict decides on a certificate, and on any labels that the batch has.
-func newVerdict(model *Model, batch table.Source, s *testSettings, found findings, labelled certify.Labelled) *Verdict {
-	const fewRows = 100
-	c := found.Certificate
+// Verdict returns the figures of a job's outcome.
+func (j *Job) Verdict(o *pass.Outcome) *Verdict {
+	m, found := j.Model, o.Verdict
 	v := &Verdict{
-		Target: model.Target, Rows: c.Rows, FarRows: c.Far, Shifted: c.Shifted, Rho: c.Rho,
-		Baseline: model.Baseline, MeanRMSE: model.MeanRMSE, Estimate: c.Estimate, Ceiling: c.Ceiling,
-		Limit: s.limit(model.Baseline), Confidence: s.Confidence,
-		model: model, batch: batch, settings: s, found: found,
+		Accepted: found.Status == Accepted, Status: found.Status, Target: m.Target, Rows: o.Rows,
+		Baseline: m.Baseline, MeanRMSE: m.MeanRMSE, Estimate: found.Estimate, Ceiling: found.Value(), Terms: found.Terms.Items(m.Judge.Reference),
+		Limit: j.Settings.Limit, Confidence: j.Settings.Confidence, Shifted: found.Shifted, Rho: found.Rho, FarRows: found.Far,
+		TrustedRows: found.Trusted.Rows, TrustedShare: float64(found.Trusted.Rows) / float64(o.Rows), TrustedCeiling: found.Trusted.Ceiling,
+		Observed: found.Observed, Notes: o.Notes, HeldOutRows: len(m.Labels), Own: m.Judge.Own(), Trend: m.Trend,
 	}
-	if labelled.Rows > 0 {
-		v.observe(labelled)
-	}
-	switch {
-	case v.refuted():
-		v.Status = Rejected
-	case v.Ceiling <= v.Limit:
-		v.Status, v.Accepted = Accepted, true
-		v.trust(certify.NoCut, c.Rows-c.Far, v.Ceiling)
-	case c.Rows < fewRows && c.Far == 0 && c.Growth() < 2.5 && c.Estimate*c.Estimate+c.Penalty <= v.Limit*v.Limit:
-		v.Status = Undecided // only the noise of so few rows takes it over the limit
-	case c.Shifted || c.Far > 0 || v.Estimate > v.Limit || c.Penalty > v.Limit*v.Limit:
-		v.Status = Rejected
-	default:
-		v.Status = Undecided
-	}
-	if model.Method == Moments {
-		v.Moments = model.movedMoments(found.Sample)
+	if m.Method == Moments {
+		v.Moments = explain.MovedMoments(m.Encoder, m.Judge.Reference, o.Sample.X)
 	}
 	return v
-}
-
-// observe lets labels raise the ceiling or, if they are a random sample, lower it.
-func (v *Verdict) observe(labelled certify.Labelled) {
-	const fewestToLower = 30
-	o := v.model.ref.Observe(v.found.Certificate, labelled, v.Confidence)
-	whole := labelled.Rows == v.Rows
-	v.Observed = &Observed{Rows: labelled.Rows, RMSE: o.RMSE, Low: o.Low, High: o.High, Refutes: o.Refutes || whole && o.RMSE > max(v.Ceiling, v.Limit)}
-	switch {
-	case v.Observed.Refutes:
-		v.Estimate, v.Ceiling = o.RMSE, max(v.Ceiling, o.High)
-	case whole && o.RMSE > v.Ceiling:
-		v.Ceiling = o.RMSE
-	case v.settings.RandomLabels && labelled.Rows >= fewestToLower:
-		// A sample can miss the few far rows, so their charge stays.
-		if lower := math.Sqrt(o.High*o.High + v.found.Certificate.Penalty); lower < v.Ceiling {
-			v.Estimate, v.Ceiling, v.Observed.Lowers = o.RMSE, lower, true
-		}
-	}
 }

@@ -2,14 +2,15 @@ package tdsnb
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"io"
-	"math"
 	"slices"
 
-	"github.com/tds-learning/tds/tdsnb/internal/dense"
-	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/cellstore"
+	"github.com/tds-learning/tds/tdsnb/internal/pass"
+	"github.com/tds-learning/tds/tdsnb/internal/present"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -34,7 +35,15 @@ type Timeline struct {
 	// Notes says what was passed over in the batch's file.
 	Notes []string `json:"notes,omitempty"`
 
-	divider *divider
+	// MeanRMSE, Own and Trend are as in the [Model].
+	MeanRMSE float64 `json:"mean_rmse"`
+	Own      bool    `json:"own_model"`
+	Trend    string  `json:"trend,omitempty"`
+
+	job      *Job
+	batch    table.Source
+	division pass.Division
+	outcomes map[string]*pass.Outcome // by key, with just what the rows' results need
 }
 
 // A Window is a part of a batch, with the figures of its [Verdict].
@@ -53,10 +62,8 @@ type Window struct {
 	TrustedShare float64   `json:"trusted_share"`
 	Observed     *Observed `json:"observed,omitempty"`
 
-	divider  *divider
-	key      windowKey
-	position float64  // on a chart's axis; NaN for a blank or a text
-	verdict  *Verdict // with just what its rows' results need
+	timeline *Timeline
+	key      pass.Key
 }
 
 var errNoTimeline = errors.New("there is no timeline: get one from TestBy")
@@ -67,83 +74,33 @@ var errNoTimeline = errors.New("there is no timeline: get one from TestBy")
 // Memory does not grow with the batch's length. More than 1,000 windows are refused
 // before any is tested.
 func TestBy(model *Model, batch table.Source, by By, options ...TestOption) (*Timeline, error) {
-	s, err := newTestSettings(options)
+	job, s, err := newJob(model, options)
+	if err := cmp.Or(err, checkBatch(batch), by.validate()); err != nil {
+		return nil, err
+	}
+	report, d := s.reporter(), by.division
+	defer report.Finish()
+	found, err := cellstore.Tested(&job.Test, batch, d, func() (*pass.Divided, error) { return job.RunBy(s.ctx, batch, d, report) })
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkArguments(model, batch), by.validate()); err != nil {
-		return nil, err
-	}
-	d, report := &divider{By: by, model: model, batch: batch, settings: s}, startProgress(s.progress)
-	defer report.finish()
-	windows, err := d.survey(s.ctx, report)
-	if err != nil {
-		return nil, err
-	}
-	if len(windows) == 0 {
-		return nil, errEmpty(batch)
-	}
-	for done := 0; done < len(windows); {
-		sources, err := d.sources(s.ctx, windows[done:])
-		if err != nil {
-			return nil, err
-		}
-		for _, rows := range sources {
-			report.step("testing", done, len(windows))
-			if err := windows[done].test(rows); err != nil {
-				return nil, err
-			}
-			done++
-		}
-	}
-	return newTimeline(d, windows), nil
-}
-
-// test keeps the figures of a verdict, and lets go of its megabytes of rows and moments.
-func (w *Window) test(rows table.Source) error {
-	quiet := *w.divider.settings
-	quiet.progress = func(Progress) {}
-	v, err := testRemembered(w.divider.model, rows, &quiet)
-	if err != nil {
-		return err
-	}
-	v.batch, v.found = nil, findings{Cut: v.found.Cut}
-	w.verdict, w.Status, w.Estimate, w.Ceiling, w.TrustedShare, w.Observed = v, v.Status, v.Estimate, v.Ceiling, v.TrustedShare, v.Observed
-	return nil
-}
-
-func newTimeline(d *divider, windows []*Window) *Timeline {
 	t := &Timeline{
-		Status: Accepted, Target: d.model.Target, Rows: d.total, By: d.unit, Column: d.column, Windows: windows, Notes: d.notes,
-		Baseline: d.model.Baseline, Limit: d.settings.limit(d.model.Baseline), Confidence: d.settings.Confidence, divider: d,
+		Status: Accepted, Target: model.Target, By: string(d.Unit), Column: d.Column, Notes: found.Notes,
+		Baseline: model.Baseline, Limit: s.Limit, Confidence: s.Confidence, MeanRMSE: model.MeanRMSE, Own: model.Own, Trend: model.Trend,
+		job: job, batch: batch, division: d, outcomes: found.Outcomes,
 	}
-	sizes := make([]float64, len(windows))
-	for i, w := range windows {
-		if sizes[i] = float64(w.Rows); w.Status != Accepted && t.Status != Rejected {
-			t.Status = w.Status
+	for _, key := range found.Keys {
+		v := found.Outcomes[key.Name].Verdict
+		t.Windows = append(t.Windows, &Window{
+			Label: key.Label, Rows: key.Rows, Short: key.Short, Status: v.Status, Estimate: v.Estimate, Ceiling: v.Value(),
+			TrustedShare: float64(v.Trusted.Rows) / float64(key.Rows), Observed: v.Observed, timeline: t, key: key,
+		})
+		if t.Rows += key.Rows; v.Status != Accepted && t.Status != Rejected {
+			t.Status = v.Status
 		}
 	}
-	usual := stats.Quantile(sizes, 0.5)
-	if d.unit == "rows" {
-		usual = sizes[0]
-	}
-	for _, w := range windows {
-		w.Short = float64(w.Rows) < usual/2
-	}
-	if t.Accepted = t.Status == Accepted; !t.ordered() {
-		slices.SortStableFunc(windows, func(a, b *Window) int { return cmp.Compare(b.Ceiling, a.Ceiling) })
-	}
-	return t
-}
-
-// ordered reports whether the windows have an order of their own.
-func (t *Timeline) ordered() bool {
-	placed := func(w *Window) bool { return !math.IsNaN(w.position) }
-	return slices.ContainsFunc(t.Windows, placed) && !slices.ContainsFunc(t.Windows, func(w *Window) bool { return !placed(w) && !w.key.blank })
-}
-
-func (t *Timeline) withStatus(status Status) []*Window {
-	return dense.Pick(t.Windows, dense.Where(len(t.Windows), func(i int) bool { return t.Windows[i].Status == status }))
+	t.Accepted = t.Status == Accepted
+	return t, nil
 }
 
 // FirstRejected returns the first window that is rejected, or nil if none is.
@@ -151,21 +108,24 @@ func (t *Timeline) FirstRejected() *Window {
 	if t == nil || t.Status != Rejected {
 		return nil
 	}
-	return t.withStatus(Rejected)[0]
+	return t.Windows[slices.IndexFunc(t.Windows, func(w *Window) bool { return w.Status == Rejected })]
 }
 
 // Verdict returns the window's whole verdict, to print or to plot. It tests the
 // window again, so a file must still be open.
 func (w *Window) Verdict() (*Verdict, error) {
-	if w == nil || w.divider == nil {
+	if w == nil {
 		return nil, errors.New("there is no window: get one from a Timeline, whose FirstRejected is nil if none was rejected")
 	}
-	d := w.divider
-	sources, err := d.sources(d.settings.ctx, []*Window{w})
+	t := w.timeline
+	if t == nil {
+		return nil, errNoRows
+	}
+	rows, err := t.job.Select(context.Background(), t.batch, t.division, w.key, t.Rows)
 	if err != nil {
 		return nil, err
 	}
-	return testRemembered(d.model, sources[0], d.settings)
+	return t.job.run(context.Background(), rows)
 }
 
 // Explain is [Explain] on the window's [Window.Verdict].
@@ -180,57 +140,69 @@ func (w *Window) Explain() (*Explanation, error) {
 // WriteResults writes the batch as [Verdict.WriteResults] does, in its own order. Each
 // row is judged by its window's verdict, and a last column names that "window".
 func (t *Timeline) WriteResults(w io.Writer) error {
-	if t == nil || t.divider == nil {
+	if t == nil || t.job == nil {
 		return errNoTimeline
 	}
-	d, out := t.divider, table.NewWriter(w)
-	report, done := startProgress(d.settings.progress), 0
-	defer report.finish()
-	return d.scanParts(d.settings.ctx, t.Windows, func(chunk *table.Table, members [][]int) error {
-		report.step("writing", done, t.Rows)
-		done += chunk.Len()
-		results, err := t.results(chunk, members)
+	return t.job.eachResult(t.batch, t.division, t.outcomes, table.NewWriter(w).Write)
+}
+
+// WriteReport writes a page as [Explanation.WriteReport] does. It lists every window,
+// and explains the first that is rejected, so a file must still be open.
+func (t *Timeline) WriteReport(w io.Writer) error {
+	if t == nil || t.job == nil {
+		return errNoTimeline
+	}
+	var explained *present.Explanation
+	if first := t.FirstRejected(); first != nil {
+		why, err := first.Explain()
 		if err != nil {
 			return err
 		}
-		return out.Write(results)
-	})
+		explained = why.plain()
+	}
+	return t.plain().WriteReport(w, newModel(t.job.Model).plain(), t.batch.Name(), explained)
 }
 
-// results judges a chunk, given its rows in each window.
-func (t *Timeline) results(chunk *table.Table, members [][]int) (*table.Table, error) {
-	encoded, err := t.divider.model.encode(chunk)
-	if err != nil {
-		return nil, err
+func (t *Timeline) missing() bool { return t == nil || len(t.Windows) == 0 }
+
+func (t *Timeline) plain() *present.Timeline {
+	plain := &present.Timeline{
+		Division: pass.Division{Unit: pass.Unit(t.By), Column: t.Column},
+		Verdict: present.Verdict{
+			Status: t.Status, Target: t.Target, Rows: t.Rows, Baseline: t.Baseline, MeanRMSE: t.MeanRMSE, Limit: t.Limit,
+			Confidence: t.Confidence, Own: t.Own, Trend: t.Trend, Notes: t.Notes,
+		},
 	}
-	var parts []*table.Table
-	places, labels, placed := make([]int, chunk.Len()), make([]string, chunk.Len()), 0
-	for i, rows := range members {
-		if len(rows) == 0 {
-			continue
-		}
-		window := t.Windows[i]
-		cut, err := window.verdict.faultCut()
-		if err != nil {
-			return nil, err
-		}
-		part, err := window.verdict.result(chunk.Take(rows), encoded.Take(rows), cut)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", window.name(), err)
-		}
-		parts = append(parts, part)
-		for _, row := range rows {
-			places[row], labels[row] = placed, window.Label
-			placed++
-		}
+	for _, w := range t.Windows {
+		plain.Observed = cmp.Or(plain.Observed, w.Observed)
+		plain.Windows = append(plain.Windows, &present.Window{
+			Label: w.Label, Rows: w.Rows, Short: w.Short, Status: w.Status, Estimate: w.Estimate, Ceiling: w.Ceiling, TrustedShare: w.TrustedShare, Observed: w.Observed,
+		})
 	}
-	if placed != chunk.Len() {
-		return nil, errChanged(t.divider.batch)
+	return plain
+}
+
+// String sums up the timeline, and lists its windows.
+func (t *Timeline) String() string {
+	if t.missing() {
+		return errNoTimeline.Error()
 	}
-	joined, err := table.Concat(parts...)
-	if err != nil {
-		return nil, err
+	return t.plain().String()
+}
+
+// Show draws the timeline's summary as a card in a notebook, and prints the timeline elsewhere.
+func (t *Timeline) Show() error {
+	if t.missing() {
+		return errNoTimeline
 	}
-	added := []*table.Column{table.Texts("window", labels)}
-	return table.New(append(renamedBeside(joined.Take(places), added), added...)...)
+	return present.Show(t.plain())
+}
+
+// Figures draws each window's ceiling against the limit, and marks the first
+// rejection. Groups by text are drawn as bars, the worst first.
+func (t *Timeline) Figures() []*chart.Figure {
+	if t.missing() {
+		return nil
+	}
+	return t.plain().Figures()
 }

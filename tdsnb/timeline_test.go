@@ -79,7 +79,7 @@ func TestPeriodsStartWhereTheCalendarDoes(t *testing.T) {
 		{ByMonth(""), "2024-03-31 23:59:59", "2024-03-01"},
 	} {
 		seconds := float64(shopMust(time.Parse(time.DateTime, c.time)).Unix()) + 0.5
-		if got := c.by.periodStart(seconds).Format(time.DateTime); got != c.want+" 00:00:00" {
+		if got := c.by.division.PeriodStart(seconds).Format(time.DateTime); got != c.want+" 00:00:00" {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}
@@ -116,12 +116,11 @@ func TestGroupsComeByNumberOrWorstFirst(t *testing.T) {
 }
 
 func TestAWindowTooLargeToHoldGetsTheSameVerdict(t *testing.T) {
-	timeline := shopMust(TestBy(shopModel(), shopFile(t, shopBatch(table.ChunkRows+500, shopOversized)), ByValue("kind")))
-	timeline.divider.mostRows = 10
-	w := timeline.Windows[1]
+	timeline := shopMust(TestBy(shopModel(), shopBatch(400_000, shopOversized), ByRows(399_000)))
+	w := timeline.Windows[0]
 	streamed := shopMust(w.Verdict())
-	if _, ok := streamed.batch.(windowStream); !ok || streamed.Rows != w.Rows || math.Abs(streamed.Ceiling/w.Ceiling-1) > 1e-6 {
-		t.Errorf("the window is %+v, and a %T gives: %v", w, streamed.batch, streamed)
+	if _, held := streamed.tested.Batch.(*table.Table); held || streamed.Rows != w.Rows || math.Abs(streamed.Ceiling/w.Ceiling-1) > 1e-6 {
+		t.Errorf("the window is %+v, and a %T gives: %v", w, streamed.tested.Batch, streamed)
 	}
 	shopWant(t, shopMust(Explain(streamed)), "size is beyond")
 }
@@ -174,7 +173,7 @@ func TestTestByRefusesBeforeItTests(t *testing.T) {
 func TestTimelineNoticesAChangedBatch(t *testing.T) {
 	timeline := shopMust(TestBy(shopModel(), shopBatch(200), ByValue("kind")))
 	for _, changed := range []*table.Table{shopBatch(199), shopBatch(200, func(_ int, s *shopSale) { s.kind = "other" })} {
-		timeline.divider.batch = changed
+		timeline.batch = changed
 		_, err := timeline.Windows[0].Verdict()
 		shopWant(t, err, "the batch changed")
 		shopWant(t, timeline.WriteResults(new(bytes.Buffer)), "the batch changed")
@@ -189,7 +188,7 @@ func BenchmarkTestBy(b *testing.B) {
 		}
 	})
 	for _, by := range []By{ByWeek("sold"), ByDay("sold")} {
-		b.Run(by.unit, func(b *testing.B) {
+		b.Run(by.division.Noun(), func(b *testing.B) {
 			for b.Loop() {
 				shopMust(TestBy(model, file, by))
 			}

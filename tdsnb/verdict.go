@@ -1,25 +1,31 @@
 package tdsnb
 
 import (
-	"github.com/tds-learning/tds/tdsnb/internal/certify"
-	"github.com/tds-learning/tds/tdsnb/table"
+	"errors"
+
+	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
+	"github.com/tds-learning/tds/tdsnb/internal/explain"
+	"github.com/tds-learning/tds/tdsnb/internal/present"
 )
 
 // Status is the decision on a batch.
-type Status string
+type Status = ceiling.Status
 
 // The statuses.
 const (
 	// Accepted means that the ceiling is within the limit.
-	Accepted Status = "accepted"
+	Accepted = ceiling.Accepted
 	// Rejected means that it is not, for a reason that [Explain] can show.
-	Rejected Status = "rejected"
+	Rejected = ceiling.Rejected
 	// Undecided means that it is not, only because rows are too few to be sure.
-	Undecided Status = "undecided"
+	Undecided = ceiling.Undecided
 )
 
 // A Verdict is the answer to "can I trust the model on these rows?". It prints as
 // a few sentences. Errors are root mean squares, in the target's units.
+//
+// One that was decoded from JSON prints and plots, but has no rows to explain or list.
 type Verdict struct {
 	Accepted bool   `json:"accepted"`
 	Status   Status `json:"status"`
@@ -35,6 +41,8 @@ type Verdict struct {
 	Estimate float64 `json:"estimate_rmse"`
 	// Ceiling bounds the error on the batch, under the assumptions that [Test] lists.
 	Ceiling float64 `json:"ceiling_rmse"`
+	// Terms add up to the ceiling. The first is the baseline.
+	Terms []Term `json:"terms"`
 	// Limit is the greatest ceiling that is accepted.
 	Limit      float64 `json:"limit_rmse"`
 	Confidence float64 `json:"confidence"`
@@ -60,35 +68,89 @@ type Verdict struct {
 	// Notes says what was passed over in the batch's file, such as a title or a total.
 	Notes []string `json:"notes,omitempty"`
 
-	model    *Model
-	batch    table.Source
-	settings *testSettings
-	found    findings
+	// HeldOutRows gave the baseline. Own and Trend are as in the [Model].
+	HeldOutRows int    `json:"held_out_rows"`
+	Own         bool   `json:"own_model"`
+	Trend       string `json:"trend,omitempty"`
+
+	job    *Job
+	tested explain.Tested
 }
 
-// findings are what a verdict keeps of its test, for Explain and for its rows.
-type findings struct {
-	Certificate *certify.Certificate
-	Sample      *certify.Sample
-	Cut         float64 // on the leverage of a trusted row
+// A Term is one part of a ceiling: its Kind, its Column if it has one, and its Amount in
+// the target's units, which is negative if it lowers the ceiling.
+type Term = ceiling.Item
+
+// Observed is the RMSE on the Rows of a batch that have labels. Low and High bound the
+// error on rows like these. Refutes reports that it is credibly above the ceiling that the
+// inputs gave, and Lowers that the ceiling comes from these labels; see [WithRandomLabels].
+type Observed = ceiling.Observed
+
+// A Moment is the mean of a product of Factors, in their own units, on the Training rows
+// and on the Batch. A category's level counts as 1 where a row has it, and a blank number
+// as the usual one. It prints like "mean of area × rooms: +38%".
+type Moment = explain.Moment
+
+var (
+	errNoVerdict = errors.New("there is no verdict: get one from Test")
+	errNoRows    = errors.New("the verdict holds only figures, and neither its model nor its rows: test the batch again")
+)
+
+func (v *Verdict) missing() bool { return v == nil || v.Status == "" }
+
+// live fails unless the verdict has its model and its batch.
+func (v *Verdict) live() error {
+	switch {
+	case v.missing():
+		return errNoVerdict
+	case v.job == nil:
+		return errNoRows
+	}
+	return nil
 }
 
-// Observed is the error on the rows of a batch that have labels.
-type Observed struct {
-	Rows int     `json:"rows"`
-	RMSE float64 `json:"rmse"`
-	// Low and High bound the error on rows like these, at the verdict's confidence.
-	Low  float64 `json:"low"`
-	High float64 `json:"high"`
-	// Refutes reports that the error is credibly above the ceiling that the inputs
-	// gave. The batch is then rejected, and its ceiling is at least High.
-	Refutes bool `json:"refutes"`
-	// Lowers reports that the ceiling comes from these labels; see [WithRandomLabels].
-	Lowers bool `json:"lowers"`
+func (v *Verdict) plain() *present.Verdict {
+	return &present.Verdict{
+		Status: v.Status, Target: v.Target, Trend: v.Trend, Rows: v.Rows, HeldOutRows: v.HeldOutRows, FarRows: v.FarRows, TrustedRows: v.TrustedRows,
+		Baseline: v.Baseline, MeanRMSE: v.MeanRMSE, Estimate: v.Estimate, Ceiling: v.Ceiling, Limit: v.Limit,
+		Confidence: v.Confidence, TrustedShare: v.TrustedShare, TrustedCeiling: v.TrustedCeiling, Shifted: v.Shifted, Own: v.Own,
+		Terms: v.Terms, Observed: v.Observed, Moments: v.Moments, Notes: v.Notes,
+	}
 }
 
-func (v *Verdict) refuted() bool { return v.Observed != nil && v.Observed.Refutes }
+// String gives the verdict in a few sentences.
+func (v *Verdict) String() string {
+	if v.missing() {
+		return errNoVerdict.Error()
+	}
+	return v.plain().String()
+}
 
-func (v *Verdict) trust(cut float64, rows int, ceiling float64) {
-	v.found.Cut, v.TrustedRows, v.TrustedShare, v.TrustedCeiling = cut, rows, float64(rows)/float64(v.Rows), ceiling
+// Show draws the verdict as a card in a notebook, and prints it elsewhere.
+func (v *Verdict) Show() error {
+	if v.missing() {
+		return errNoVerdict
+	}
+	return present.Show(v.plain())
+}
+
+// Figures draws the baseline, the estimate, the ceiling and the limit on one scale.
+func (v *Verdict) Figures() []*chart.Figure {
+	if v.missing() {
+		return nil
+	}
+	return v.plain().Figures()
+}
+
+// Spectrum draws the largest ratios of the batch's second moments to those of the
+// training rows that are like it, one for each direction. The first is [Verdict.Rho].
+func (v *Verdict) Spectrum() (*chart.Figure, error) {
+	if err := v.live(); err != nil {
+		return nil, err
+	}
+	comparison, err := v.job.Compare(v.tested.Outcome)
+	if err != nil {
+		return nil, err
+	}
+	return present.Spectrum(comparison)
 }

@@ -10,6 +10,7 @@
 package beam
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,7 +20,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/fileio"
 
 	"github.com/tds-learning/tds/tdsnb"
-	"github.com/tds-learning/tds/tdsnb/internal/relay"
+	"github.com/tds-learning/tds/tdsnb/internal/pass"
 )
 
 // A Batch is the new rows.
@@ -39,8 +40,8 @@ type Result struct {
 	Key string `json:"key"`
 	// Text is the verdict in a few sentences.
 	Text string `json:"text"`
-	// Verdict is for its fields alone: it holds neither the model nor the rows, which
-	// its methods and [tdsnb.Explain] need.
+	// Verdict prints and plots, but holds neither the model nor the rows, which
+	// [tdsnb.Explain] needs.
 	Verdict *tdsnb.Verdict `json:"verdict"`
 }
 
@@ -50,10 +51,11 @@ type Result struct {
 //
 // The job fails if a cell is bad, if there are no rows, or if a file changes meanwhile.
 func Test(s beam.Scope, model *tdsnb.Model, batch Batch, options ...tdsnb.TestOption) (beam.PCollection, error) {
-	packed, err := relay.Pack(model, options)
-	if err == nil {
-		err = batch.check()
+	job, err := tdsnb.NewJob(model, options...)
+	if err := cmp.Or(err, batch.check()); err != nil {
+		return beam.PCollection{}, err
 	}
+	packed, err := job.MarshalBinary()
 	if err != nil {
 		return beam.PCollection{}, err
 	}
@@ -68,13 +70,18 @@ func Test(s beam.Scope, model *tdsnb.Model, batch Batch, options ...tdsnb.TestOp
 	// key asks for opens no file.
 	states := beam.ParDo(s, noStates, beam.Impulse(s))
 	requests := beam.CreateList(s, []request{})
+	var proceed beam.SideInput
 	var results []beam.PCollection
-	for pass := 1; pass <= relay.MostPasses; pass++ {
-		s := s.Scope(fmt.Sprint("Pass", pass))
-		read := &readFn{Test: id, Pass: pass, Key: batch.Key, Format: batch.Format}
-		tallies := beam.CombinePerKey(s, mergeTallies, beam.ParDo(s, read, files, test, beam.SideInput{Input: requests}))
+	for number := 1; number <= pass.MostPasses; number++ {
+		s := s.Scope(fmt.Sprint("Pass", number))
+		read := &readFn{Test: id, Pass: number, Key: batch.Key, Format: batch.Format}
+		tallies, keys := beam.ParDo2(s, read, files, test, beam.SideInput{Input: requests})
+		if number == 1 {
+			proceed.Input = beam.ParDo(s, &checkKeysFn{batch.Key}, beam.Impulse(s), beam.SideInput{Input: files}, beam.SideInput{Input: keys})
+		}
+		tallies = beam.CombinePerKey(s, mergeTallies, tallies)
 		var finished beam.PCollection
-		states, requests, finished = beam.ParDo3(s, &advanceFn{Test: id, Pass: pass}, beam.CoGroupByKey(s, states, tallies), test)
+		states, requests, finished = beam.ParDo3(s, &advanceFn{Test: id, Pass: number}, beam.CoGroupByKey(s, states, tallies), test, proceed)
 		results = append(results, finished)
 	}
 	return beam.Flatten(s, results...), nil

@@ -46,7 +46,7 @@ func TestMatchesOneMachine(t *testing.T) {
 		options []tdsnb.TestOption
 		shows   func(*tdsnb.Verdict) bool // that the case is what its name says
 	}{
-		{"accepted, and larger than a chunk", kernelModel(), draw(50000, 2, unlabelled), nil,
+		{"accepted, and larger than a chunk", kernelModel(), draw(100_000, 2, unlabelled), nil,
 			func(v *tdsnb.Verdict) bool { return v.Accepted && v.Observed == nil }},
 		{"salvaged", kernelModel(), draw(5000, 3, unlabelled, strays), nil,
 			func(v *tdsnb.Verdict) bool { return v.Status == tdsnb.Rejected && v.TrustedRows > 0 }},

@@ -64,7 +64,7 @@ func TestFailures(t *testing.T) {
 		{"no match", kernelModel(), files(good, filepath.Join(dir, "*.tsv")), nil, "no files matching"},
 		{"no files", kernelModel(), files(), nil, "the batch needs files"},
 		{"unknown file system", kernelModel(), files("nowhere://a.csv"), nil, "not registered"},
-		{"changed file", kernelModel(), files("rewritten://a.csv"), nil, "rewritten://a.csv: the files changed"},
+		{"changed file", kernelModel(), files("rewritten://a.csv"), nil, "rewritten://a.csv: the batch changed"},
 		{"no model", nil, files(good), nil, "there is no model"},
 		{"own predictor", calling, files(good), nil, "cannot be sent to other machines: a model that calls your own code"},
 		{"own kernel", kernelModel(), files(good), []tdsnb.TestOption{tdsnb.WithKernel(ownKernel{})}, "your own code cannot be sent"},

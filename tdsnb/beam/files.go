@@ -14,7 +14,7 @@ import (
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/local" // plain paths always work
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
-	"github.com/tds-learning/tds/tdsnb/internal/relay"
+	"github.com/tds-learning/tds/tdsnb/internal/model"
 	"github.com/tds-learning/tds/tdsnb/table"
 	_ "github.com/tds-learning/tds/tdsnb/table/parquet" // and so does Parquet
 )
@@ -110,7 +110,7 @@ func unchanged(ctx context.Context, system filesystem.Interface, file fileio.Fil
 		modified, err = dated.LastModified(ctx, file.Path)
 	}
 	if err == nil && (size != file.Size || !modified.Equal(file.LastModified)) {
-		err = relay.ErrChanged
+		err = model.ErrChanged
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", file.Path, err)

@@ -72,7 +72,7 @@ func (c *checkCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	found, err := c.test(s, model, batch)
+	found, err := c.test(s, model, interruptible{batch, s})
 	if err != nil {
 		return err
 	}

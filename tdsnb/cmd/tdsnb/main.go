@@ -15,6 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/tds-learning/tds/tdsnb/internal/words"
+	"github.com/tds-learning/tds/tdsnb/table"
 	_ "github.com/tds-learning/tds/tdsnb/table/parquet"
 	_ "github.com/tds-learning/tds/tdsnb/table/xlsx"
 )
@@ -94,6 +95,17 @@ func untilInterrupted[T any](s *session, read func() (*T, error)) (*T, error) {
 	case <-s.ctx.Done():
 		return nil, s.ctx.Err()
 	}
+}
+
+// An interruptible source stops any scan when the session is interrupted, also those of
+// Explain and WriteResults, which take no context.
+type interruptible struct {
+	table.Source
+	session *session
+}
+
+func (i interruptible) Scan(_ context.Context, fields []table.Field, visit func(*table.Table) error) error {
+	return i.Source.Scan(i.session.ctx, fields, visit)
 }
 
 func version() string {

@@ -1,7 +1,11 @@
 // Package dense cuts and gathers the rows and columns of matrices.
 package dense
 
-import "gonum.org/v1/gonum/mat"
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+)
 
 // BlockRows is how many rows are mapped to features at a time. A block of 256
 // features then stays in a core's own cache.
@@ -82,4 +86,22 @@ func AddDiagonal(a *mat.Dense, value float64) {
 	for i := range Len(a) {
 		a.RawRowView(i)[i] += value
 	}
+}
+
+// Stride returns at most limit positions, evenly spread over [0, n).
+func Stride(n, limit int) []int {
+	positions := make([]int, min(n, limit))
+	for i := range positions {
+		positions[i] = i * n / len(positions)
+	}
+	return positions
+}
+
+// Map returns f of each value. It is nil for no values.
+func Map[T, U any](values []T, f func(T) U) []U {
+	mapped := slices.Grow([]U(nil), len(values))
+	for _, value := range values {
+		mapped = append(mapped, f(value))
+	}
+	return mapped
 }

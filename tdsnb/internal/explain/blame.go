@@ -2,20 +2,23 @@ package explain
 
 import (
 	"errors"
+	"math"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/nearest"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
+	"github.com/tds-learning/tds/tdsnb/internal/sample"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 const (
-	// mostSuspects is how many columns get counterfactuals. Each takes two sketches.
+	// mostSuspects is how many columns get counterfactuals. Each takes two ceilings.
 	mostSuspects = 8
 	// sketchRows is how many of the sample's rows, besides its far ones, they use.
 	sketchRows = 512
@@ -48,11 +51,8 @@ func (c *Case) suspects(marginals []marginal, strains []float64) []int {
 // column that disagrees with the others, and what it adds alone, which finds one
 // whose move the others follow. These are the two ends of its Shapley value.
 func (c *Case) shares(suspects []int) ([]float64, error) {
-	x := c.sketched()
-	sketch, err := c.Ref.NewSketch(x)
-	if err != nil {
-		return nil, err
-	}
+	const landmarks = 48
+	rows := c.sketched()
 	// Each variant says which of the batch's columns it keeps.
 	variants := []func(int) bool{func(int) bool { return true }, func(int) bool { return false }}
 	for _, suspect := range suspects {
@@ -60,11 +60,15 @@ func (c *Case) shares(suspects []int) ([]float64, error) {
 	}
 	ceilings, failures := make([]float64, len(variants)), make([]error, len(variants))
 	parallel.For(len(variants), func(v int) {
-		variant := x
+		variant := rows
 		if v > 0 {
-			variant = c.repair(x, variants[v])
+			variant.X = c.repair(rows.X, variants[v])
 		}
-		ceilings[v], failures[v] = sketch.Ceiling(variant)
+		bound, err := c.Ref.BoundRows(variant, rows.Head(landmarks), c.Settings)
+		if failures[v] = err; err == nil {
+			// The other terms name their cause themselves.
+			ceilings[v] = math.Sqrt(bound.Terms.Loss(ceiling.Baseline, ceiling.Mix, ceiling.Spectral, ceiling.Far, ceiling.BeyondRange, ceiling.Late))
+		}
 	})
 	whole, none := ceilings[0], ceilings[1]
 	shares := make([]float64, len(c.Encoder.Columns))
@@ -85,7 +89,7 @@ func (c *Case) shares(suspects []int) ([]float64, error) {
 
 // sketched returns the rows to sketch. A few far rows can be the whole cause, so
 // some are always among them.
-func (c *Case) sketched() *mat.Dense {
+func (c *Case) sketched() sample.Rows {
 	const someFar = 4
 	far := c.Ref.Far(c.Rows)
 	rows := dense.Range(min(len(far), sketchRows))
@@ -95,14 +99,14 @@ func (c *Case) sketched() *mat.Dense {
 			rows, included = append(rows, i), included+1
 		}
 	}
-	return dense.Take(c.Rows.X, rows)
+	return c.Rows.Take(rows)
 }
 
 // donors returns, for each row of x, a reference row that is like it in the kept columns.
 func (c *Case) donors(x *mat.Dense, keep func(column int) bool) []int {
 	owners := c.Encoder.Owners()
 	kept := dense.Where(c.Encoder.Known, func(j int) bool { return keep(owners[j]) })
-	rng := rand.New(rand.NewPCG(c.Seed, 7<<32))
+	rng := rand.New(rand.NewPCG(c.Settings.Seed, 7<<32))
 	view := func(x *mat.Dense) *mat.Dense {
 		const lottery = 0.02 // a random coordinate breaks ties, or all rows would share one donor
 		v := mat.NewDense(dense.Len(x), len(kept)+1, nil)

@@ -18,7 +18,7 @@ import (
 )
 
 // describe gives the plainest account of what happened to a column.
-func (c *Case) describe(column int, marginals []marginal, pairs []Pair, harmful bool) Finding {
+func (c *Case) describe(column int, marginals []marginal, pairs []brokenPair, harmful bool) Finding {
 	m, record, name := marginals[column], &c.Encoder.Columns[column], c.name(column)
 	found := func(kind Kind, format string, args ...any) Finding {
 		return Finding{Column: column, Kind: kind, Text: name + " " + fmt.Sprintf(format, args...) + ".", Partner: -1}
@@ -33,7 +33,7 @@ func (c *Case) describe(column int, marginals []marginal, pairs []Pair, harmful 
 		}
 		return f
 	}
-	pair := slices.IndexFunc(pairs, func(p Pair) bool { return slices.Contains(p.Columns[:], column) })
+	pair := slices.IndexFunc(pairs, func(p brokenPair) bool { return slices.Contains(p.Columns[:], column) })
 	outside := m.outsideMoved() && m.outside > (m.distance-2*m.noise)/10 || harmful && !m.moved() && pair < 0 && c.holdsFarCell(column)
 	switch {
 	case outside && record.Field.Kind == table.Time:

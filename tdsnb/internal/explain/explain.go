@@ -1,7 +1,7 @@
 // Package explain says why a batch has the ceiling that it has.
 //
 // It works on a bounded sample of the batch. Columns are blamed by counterfactuals:
-// the ceiling is sketched again with a column repaired, and with only that column
+// the ceiling is worked out again with a column repaired, and with only that column
 // left as it is. The sentences then come from the cells themselves.
 package explain
 
@@ -11,25 +11,26 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tds-learning/tds/tdsnb/internal/certify"
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
+	"github.com/tds-learning/tds/tdsnb/internal/sample"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
 // A Case is a sample of a batch, beside the reference rows that it was tested against.
 type Case struct {
 	Encoder  *encode.Encoder
-	Ref      *certify.Reference
+	Ref      *ceiling.Judge
 	Training [][]float64 // the reference rows' cells, by column
 	Batch    [][]float64 // the sample's
 	Table    *table.Table
-	Rows     certify.Rows
+	Rows     sample.Rows
 	// Drawn is how many of the rows, the first, are a fair sample of the batch's
 	// Total. The rest are far rows that the sample missed.
 	Drawn, Total int
-	Seed         uint64
+	Settings     ceiling.Settings
 }
 
 // Share returns the share of the batch that some of the rows stand for.
@@ -74,32 +75,34 @@ const (
 	Moved       Kind = "moved"
 )
 
-// Columns returns the columns that account for the ceiling's rise, worst first; the
+// notableShare of the rise is the least that makes a cause.
+const notableShare = 0.04
+
+// columns returns the columns that account for the ceiling's rise, worst first; the
 // others that moved; and the pairs whose relation broke. With blame false there is
 // no rise to account for.
-func (c *Case) Columns(blame bool, certificate *certify.Certificate) (causes, harmless []Finding, pairs []Pair, err error) {
+func (c *Case) columns(blame bool, terms ceiling.Terms) (causes, harmless []Finding, pairs []brokenPair, err error) {
 	marginals := make([]marginal, len(c.Encoder.Columns))
 	parallel.For(len(marginals), func(column int) { marginals[column] = c.compare(column) })
 	pairs, strains := c.pairs(marginals)
 	shares := make([]float64, len(marginals))
+	shuffled := slices.IndexFunc(terms, func(t ceiling.Term) bool { return t.Kind == ceiling.Shuffled })
 	if blame {
 		if shares, err = c.shares(c.suspects(marginals, strains)); err != nil {
 			return nil, nil, nil, err
 		}
-		if s := certificate.Scramble; s != nil {
-			// The sketches know nothing of this charge.
-			part := s.Charge / (certificate.Ceiling*certificate.Ceiling - certificate.Bound)
+		if shuffled >= 0 {
+			part := terms[shuffled].Loss / terms.Rise()
 			floats.Scale(1-part, shares)
-			shares[s.Column] += part
+			shares[terms[shuffled].Column] += part
 		}
 	}
-	const notableShare = 0.04
 	for column, m := range marginals {
 		if shares[column] < notableShare && !m.moved() {
 			continue
 		}
 		finding := c.describe(column, marginals, pairs, shares[column] >= notableShare)
-		if s := certificate.Scramble; s != nil && s.Column == column && finding.Kind == Relation {
+		if shuffled >= 0 && terms[shuffled].Column == column && finding.Kind == Relation {
 			finding.Text += " A column may have been shuffled, as by a bad join or sort."
 		}
 		if finding.Share = shares[column]; finding.Share >= notableShare {

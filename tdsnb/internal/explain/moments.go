@@ -2,28 +2,42 @@ package explain
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/tds-learning/tds/tdsnb/internal/certify"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
+	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/internal/words"
 )
 
 // A Moment is the mean of a product of inputs, in their own units, on both sides.
 type Moment struct {
-	Factors         []string
-	Training, Batch float64
+	Factors  []string `json:"factors"`
+	Training float64  `json:"training"`
+	Batch    float64  `json:"batch"`
+}
+
+// String reads like "mean of area × rooms: +38%".
+func (m Moment) String() string {
+	name := "mean of " + strings.Join(m.Factors, " × ")
+	if ratio := m.Batch / m.Training; m.Training > 0 && ratio > 0 && ratio < 5 && math.Abs(ratio-1) >= 0.01 {
+		return fmt.Sprintf("%s: %+.0f%%", name, 100*(ratio-1))
+	}
+	from, to := words.Apart(m.Training, m.Batch)
+	return fmt.Sprintf("%s: %s → %s", name, from, to)
 }
 
 // MovedMoments returns the few moments that moved most, of those that moved by more
 // than chance. It looks at each coordinate, each of the model's monomials, and the
 // products of two coordinates that the model multiplies by anything.
-func MovedMoments(encoder *encode.Encoder, ref *certify.Reference, batch *mat.Dense) []Moment {
+func MovedMoments(encoder *encode.Encoder, ref *risk.Reference, batch *mat.Dense) []Moment {
 	const most, significant = 5, 4.5 // standard errors: under 1% false alarms among a thousand moments
 	type scored struct {
 		term  []int

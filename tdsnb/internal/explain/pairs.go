@@ -19,12 +19,17 @@ const (
 	bins = 4
 	// mostPaired is how many columns are paired with all the others: those that matter most.
 	mostPaired = 30
-	// brokenPair is the chi-square, on 15 degrees of freedom, that chance passes once in ten million.
-	brokenPair = 63
+	// pairBar is the chi-square, on 15 degrees of freedom, that chance passes once in ten million.
+	pairBar = 63
 )
 
 // A Pair is two columns whose relation changed, while each looks the same alone.
 type Pair struct {
+	Columns [2]string `json:"columns"`
+	Text    string    `json:"text"`
+}
+
+type brokenPair struct {
 	Columns [2]int
 	Text    string
 	strain  float64
@@ -32,7 +37,7 @@ type Pair struct {
 
 // pairs compares each pair's joint counts in a coarse grid, which sees curved relations
 // too. It also returns how far each column's most changed relation is from what it was.
-func (c *Case) pairs(marginals []marginal) (pairs []Pair, strains []float64) {
+func (c *Case) pairs(marginals []marginal) (pairs []brokenPair, strains []float64) {
 	const most = 5
 	columns := len(marginals)
 	before, after := make([][]uint8, columns), make([][]uint8, columns)
@@ -56,14 +61,14 @@ func (c *Case) pairs(marginals []marginal) (pairs []Pair, strains []float64) {
 					chiSquare += gap * gap / (pooled + 2/m) / (1/n + 1/m)
 				}
 			}
-			if chiSquare > brokenPair {
+			if chiSquare > pairBar {
 				strain := floats.Distance(p, q, 1) / 2
-				pairs = append(pairs, Pair{Columns: [2]int{a, b}, strain: strain})
+				pairs = append(pairs, brokenPair{Columns: [2]int{a, b}, strain: strain})
 				strains[a], strains[b] = max(strains[a], strain), max(strains[b], strain)
 			}
 		}
 	}
-	slices.SortStableFunc(pairs, func(a, b Pair) int { return cmp.Compare(b.strain, a.strain) })
+	slices.SortStableFunc(pairs, func(a, b brokenPair) int { return cmp.Compare(b.strain, a.strain) })
 	pairs = pairs[:min(most, len(pairs))]
 	for i, pair := range pairs {
 		a, b := pair.Columns[0], pair.Columns[1]

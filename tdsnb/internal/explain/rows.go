@@ -41,8 +41,8 @@ func (c *Case) Reasons(rows []int) []string {
 
 // CellReason names the row's cell that is farthest from anything in training, if there is one.
 func (c *Case) CellReason(row int) string {
-	if c.Rows.Given != nil && c.Ref.Wild(c.Rows.Given[row]) {
-		return fmt.Sprintf("the prediction, %s, is far outside the labels' range", words.Number(c.Rows.Given[row]))
+	if given := c.Rows.Tags[row].Given; c.Ref.Wild(given) {
+		return fmt.Sprintf("the prediction, %s, is far outside the labels' range", words.Number(given))
 	}
 	worst, most := -1, 0.0
 	for j, coordinate := range c.Encoder.Coordinates {

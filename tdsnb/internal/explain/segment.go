@@ -28,12 +28,13 @@ type condition struct {
 // much more if it is at fault or outside the training range. The rule is empty if no part stands out.
 func (c *Case) WorstSegment(atFault []int, suspects []int) (rule string, rows []int, err error) {
 	const faultRisk, worthwhile, standsOut = 10, 1.15, 1.2
-	risks, err := c.Ref.Losses(c.Rows.X)
+	fixed, err := c.Ref.Fixed()
 	if err != nil {
 		return "", nil, err
 	}
+	risks := fixed.Smooth(stats.Squares(c.Ref.Errors), c.Rows.X)
 	for i, loss := range risks {
-		risks[i] = min(faultRisk/2, loss/max(math.Pow(c.Ref.Baseline(), 2), math.SmallestNonzeroFloat64))
+		risks[i] = min(faultRisk/2, max(0, loss)/max(math.Pow(c.Ref.Baseline(), 2), math.SmallestNonzeroFloat64))
 	}
 	for _, column := range suspects {
 		for row, cell := range c.Batch[column] {

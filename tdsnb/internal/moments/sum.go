@@ -3,6 +3,10 @@
 package moments
 
 import (
+	"errors"
+	"math"
+
+	"github.com/fxamacker/cbor/v2"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -72,4 +76,39 @@ func (s *Sum) Mean() *mat.Dense {
 	var mean mat.Dense
 	mean.Scale(1/float64(s.Rows), s.Outer)
 	return &mean
+}
+
+// packedSum holds one triangle, since the matrix is symmetric.
+type packedSum struct {
+	Rows, Features int
+	Lower          []float64
+}
+
+// MarshalCBOR writes the sum for another machine.
+func (s *Sum) MarshalCBOR() ([]byte, error) {
+	p := packedSum{Rows: s.Rows, Features: dense.Len(s.Outer)}
+	for i := range p.Features {
+		p.Lower = append(p.Lower, s.Outer.RawRowView(i)[:i+1]...)
+	}
+	return cbor.Marshal(p)
+}
+
+// UnmarshalCBOR reads what MarshalCBOR wrote.
+func (s *Sum) UnmarshalCBOR(data []byte) error {
+	var p packedSum
+	mode, err := cbor.DecOptions{MaxArrayElements: math.MaxInt32}.DecMode()
+	if err == nil {
+		err = mode.Unmarshal(data, &p)
+	}
+	if err != nil || p.Features < 1 || len(p.Lower) != p.Features*(p.Features+1)/2 {
+		return errors.Join(errors.New("a sum of second moments is damaged"), err)
+	}
+	s.Rows, s.Outer = p.Rows, mat.NewDense(p.Features, p.Features, nil)
+	for i := range p.Features {
+		for j, v := range p.Lower[i*(i+1)/2:][:i+1] {
+			s.Outer.Set(i, j, v)
+			s.Outer.Set(j, i, v)
+		}
+	}
+	return nil
 }

@@ -47,7 +47,7 @@ func newMetricFamily(data Data) *metricFamily {
 	const warpRows = 8192
 	d := len(data.Owners)
 	f := &metricFamily{warps: make([]Warp, d), owners: data.Owners}
-	x := dense.Take(data.X, stride(dense.Len(data.X), warpRows))
+	x := dense.Take(data.X, dense.Stride(dense.Len(data.X), warpRows))
 	var variance float64
 	for j := range d {
 		values := mat.Col(nil, j, x)
@@ -69,15 +69,6 @@ func newMetricFamily(data Data) *metricFamily {
 	f.scales, f.stretches = next(slices.Max(f.owners)+1, 0.2, 0), next(d*warpPieces, 0.15, 10)
 	f.mixing, f.ridge = next(mixed, 0.04, 100), next(1, 0.2, 0)
 	return f
-}
-
-// stride returns at most limit positions, evenly spread over [0, n).
-func stride(n, limit int) []int {
-	positions := make([]int, min(n, limit))
-	for i := range positions {
-		positions[i] = i * n / len(positions)
-	}
-	return positions
 }
 
 func (b block) of(parameters []float64) []float64 { return parameters[b.lo:b.hi] }
@@ -109,7 +100,7 @@ func (f *metricFamily) gradient(parameters []float64, x *mat.Dense, y []float64,
 	scaled, u, du := dense.Rows(scratch, 0, n), dense.Rows(scratch, n, 2*n), dense.Rows(scratch, 2*n, 3*n)
 	metric.scale(scaled, x)
 	metric.mix(u, scaled)
-	byRidge, err := evidenceGradient(du, u, y, landmarks, f.ridgeOf(parameters))
+	byRidge, err := likelihoodGradient(du, u, y, landmarks, f.ridgeOf(parameters))
 	if err != nil {
 		return nil, err
 	}
@@ -131,12 +122,12 @@ func (f *metricFamily) gradient(parameters []float64, x *mat.Dense, y []float64,
 }
 
 // descend learns parameters by Adam. Each step draws one row from each of some
-// sets of twins, since a fit to twins would learn to tell them apart and no more.
-func (f *metricFamily) descend(ctx context.Context, x *mat.Dense, labels []float64, twins [][]int, rng *rand.Rand) ([]float64, error) {
+// sets of duplicates, since a fit to duplicates would learn to tell them apart and no more.
+func (f *metricFamily) descend(ctx context.Context, x *mat.Dense, labels []float64, duplicates [][]int, rng *rand.Rand) ([]float64, error) {
 	parameters := make([]float64, f.ridge.hi)
-	twins = slices.Clone(twins)
-	rows := make([]int, min(len(twins), descentRows))
-	sets := float64(len(twins))
+	duplicates = slices.Clone(duplicates)
+	rows := make([]int, min(len(duplicates), descentRows))
+	sets := float64(len(duplicates))
 	blocks := []block{f.scales, f.stretches, f.mixing, f.ridge}
 	optimizers := make([]adam.Optimizer, len(blocks))
 	for i, b := range blocks {
@@ -151,9 +142,9 @@ func (f *metricFamily) descend(ctx context.Context, x *mat.Dense, labels []float
 			return nil, err
 		}
 		for i := range rows {
-			j := i + rng.IntN(len(twins)-i)
-			twins[i], twins[j] = twins[j], twins[i]
-			rows[i] = twins[i][rng.IntN(len(twins[i]))]
+			j := i + rng.IntN(len(duplicates)-i)
+			duplicates[i], duplicates[j] = duplicates[j], duplicates[i]
+			rows[i] = duplicates[i][rng.IntN(len(duplicates[i]))]
 		}
 		gradient, err := f.gradient(parameters, dense.Take(x, rows), dense.Pick(labels, rows), min(len(rows), descentLandmarks))
 		if err != nil {

@@ -36,10 +36,10 @@ func Kernel(ctx context.Context, data Data, k kernel.Kernel) (*Fit, error) {
 	family := newMetricFamily(data)
 	folds := dealFolds(data)
 	learned, failures := make([][]float64, len(folds)), make([]error, len(folds))
-	scores := standardScores(data.Y)
+	scores := stats.StandardScores(data.Y)
 	parallel.For(len(folds), func(f int) {
 		rng := rand.New(rand.NewPCG(data.Seed, uint64(f)))
-		learned[f], failures[f] = family.descend(ctx, data.X, scores, without(data.Twins, folds[f], len(data.Y)), rng)
+		learned[f], failures[f] = family.descend(ctx, data.X, scores, without(data.Duplicates, folds[f], len(data.Y)), rng)
 	})
 	if err := errors.Join(failures...); err != nil {
 		return nil, err
@@ -83,9 +83,9 @@ func Kernel(ctx context.Context, data Data, k kernel.Kernel) (*Fit, error) {
 // A long tail often carries the largest labels, and a draw would leave it bare.
 func chooseLandmarks(metric *Metric, data Data) []int {
 	const outlying = mostLandmarks / 8
-	rows := make([]int, len(data.Twins))
+	rows := make([]int, len(data.Duplicates))
 	for i, set := range rand.New(rand.NewPCG(data.Seed, 1<<32)).Perm(len(rows)) {
-		rows[i] = data.Twins[set][0]
+		rows[i] = data.Duplicates[set][0]
 	}
 	if len(rows) <= mostLandmarks {
 		return rows
@@ -99,18 +99,6 @@ func chooseLandmarks(metric *Metric, data Data) []int {
 // newFit returns a fit that knows the labels' mean and range.
 func newFit(labels []float64) *Fit {
 	return &Fit{Model: Model{Mean: stat.Mean(labels, nil), Low: floats.Min(labels), High: floats.Max(labels)}}
-}
-
-// standardScores rescales the labels to mean 0 and variance 1, with wild ones pulled in.
-func standardScores(labels []float64) []float64 {
-	scores := stats.Clip(labels, 0.002)
-	if floats.Min(scores) == floats.Max(scores) {
-		scores = slices.Clone(labels)
-	}
-	mean, spread := stat.PopMeanStdDev(scores, nil)
-	floats.AddConst(-mean, scores)
-	floats.Scale(1/spread, scores)
-	return scores
 }
 
 // dealFolds returns the groups whose errors each metric will measure.
@@ -134,15 +122,15 @@ func dealFolds(data Data) [][][]int {
 	return folds
 }
 
-// without returns the sets of twins, less the rows of a fold.
-func without(twins, fold [][]int, rows int) [][]int {
+// without returns the sets of duplicates, less the rows of a fold.
+func without(duplicates, fold [][]int, rows int) [][]int {
 	held := make([]bool, rows)
 	for _, row := range slices.Concat(fold...) {
 		held[row] = true
 	}
 	isHeld := func(row int) bool { return held[row] }
 	var kept [][]int
-	for _, set := range twins {
+	for _, set := range duplicates {
 		if slices.ContainsFunc(set, isHeld) {
 			set = slices.DeleteFunc(slices.Clone(set), isHeld)
 		}

@@ -22,10 +22,10 @@ type Data struct {
 	Y          []float64
 	Owners     []int  // the table's column for each of X's
 	Continuous []bool // which of X's columns are not indicators
-	// Twins and Groups each part the rows. Twins are near-identical rows; the rows
+	// Duplicates and Groups each part the rows. Duplicates are near-identical rows; the rows
 	// of a group are held out together. Groups come in the order to hold them out.
-	Twins, Groups [][]int
-	Seed          uint64
+	Duplicates, Groups [][]int
+	Seed               uint64
 }
 
 // A Model predicts labels from encoded rows.

@@ -31,7 +31,7 @@ const (
 func Polynomial(ctx context.Context, data Data) (*Fit, error) {
 	fit := newFit(data.Y)
 	family := newMetricFamily(data)
-	parameters, err := family.descend(ctx, data.X, standardScores(data.Y), data.Twins, rand.New(rand.NewPCG(data.Seed, 0)))
+	parameters, err := family.descend(ctx, data.X, stats.StandardScores(data.Y), data.Duplicates, rand.New(rand.NewPCG(data.Seed, 0)))
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func Polynomial(ctx context.Context, data Data) (*Fit, error) {
 	bestDegree := 0
 	for degree := 1; degree <= min(mostDegree, bestDegree+patience); degree++ {
 		// Few coordinates may matter, and then the products of the rest are only noise.
-		budget := min(mostProducts, len(data.Twins)/4)
+		budget := min(mostProducts, len(data.Duplicates)/4)
 		for _, budget := range []int{budget / 8, budget}[:min(degree, 2)] {
 			features, err := products(data, ranked, degree, budget)
 			if err = errors.Join(err, ctx.Err()); err != nil {

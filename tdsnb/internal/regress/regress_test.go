@@ -11,13 +11,14 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/holdout"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
 func noisyData(n, d int, seed uint64, label func(x []float64) float64) Data {
 	rng := rand.New(rand.NewPCG(seed, 0))
-	data := Data{X: mat.NewDense(n, d, nil), Owners: stride(d, d), Continuous: slices.Repeat([]bool{true}, d), Twins: Singles(n), Groups: Singles(n)}
+	data := Data{X: mat.NewDense(n, d, nil), Owners: dense.Stride(d, d), Continuous: slices.Repeat([]bool{true}, d), Duplicates: holdout.Singles(n), Groups: holdout.Singles(n)}
 	data.X.Apply(func(_, _ int, _ float64) float64 { return rng.NormFloat64() }, data.X)
 	for i := range n {
 		data.Y = append(data.Y, label(data.X.RawRowView(i))+0.3*rng.NormFloat64())
@@ -74,7 +75,7 @@ func TestHeldOutErrorsMatchRefitting(t *testing.T) {
 		}
 		return s
 	}
-	all := stride(90, 90)
+	all := dense.Stride(90, 90)
 	// One row, fewer rows than features, and more: each has a formula of its own.
 	for _, group := range [][]int{{4}, all[20:25], all[40:70]} {
 		refit := solve(slices.DeleteFunc(slices.Clone(all), func(row int) bool { return slices.Contains(group, row) }))
@@ -101,29 +102,5 @@ func TestHeldOutErrorsAreNotOptimistic(t *testing.T) {
 	}
 	if ratio := held / fresh; ratio < 0.95 || ratio > 1.25 {
 		t.Errorf("held-out errors are %.2f times those on fresh rows", ratio)
-	}
-}
-
-func TestTwinsAreFoundAndNotInvented(t *testing.T) {
-	for _, d := range []int{1, 2, 5, 30} {
-		data := noisyData(1000, d, 1, func([]float64) float64 { return 0 })
-		if sets := len(Twins(data.X, data.Y, data.Owners, 0)); sets < 1000 {
-			t.Errorf("%d columns: 1,000 independent rows make %d sets", d, sets)
-		}
-	}
-	data := noisyData(1000, 6, 1, wave)
-	centres := noisyData(200, 6, 2, wave).X
-	data.X.Apply(func(i, j int, v float64) float64 { return centres.At(i%200, j) + 0.02*v }, data.X)
-	sets := Twins(data.X, data.Y, data.Owners, 0)
-	for _, set := range sets {
-		for _, row := range set {
-			if !slices.Contains(set, (row+200)%1000) {
-				t.Fatalf("row %d is parted from a twin, in %v", row, set)
-			}
-		}
-	}
-	// Two groups that lie close by chance may be held out together, which is harmless.
-	if len(sets) < 190 {
-		t.Errorf("200 groups make only %d sets", len(sets))
 	}
 }

@@ -99,3 +99,23 @@ func Within(limit float64, lists ...[]float64) bool {
 
 // Finite reports whether v is neither infinite nor NaN.
 func Finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+// StandardScores rescales the labels to mean 0 and variance 1, with wild ones pulled in.
+func StandardScores(labels []float64) []float64 {
+	scores := Clip(labels, 0.002)
+	if floats.Min(scores) == floats.Max(scores) {
+		scores = slices.Clone(labels)
+	}
+	mean, spread := stat.PopMeanStdDev(scores, nil)
+	floats.AddConst(-mean, scores)
+	floats.Scale(1/spread, scores)
+	return scores
+}
+
+// Squares returns the square of each value.
+func Squares(values []float64) []float64 {
+	return floats.MulTo(make([]float64, len(values)), values, values)
+}
+
+// Even returns n equal weights that sum to 1.
+func Even(n int) []float64 { return slices.Repeat([]float64{1 / float64(n)}, n) }

@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/s3"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/textio"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
@@ -46,11 +45,9 @@ func (j *job) run(ctx context.Context, files []string) error {
 	if j.model == "" || j.output == "" {
 		return errors.New("give --model, --output, and then the files to test")
 	}
-	system, err := filesystem.New(ctx, j.output) // textio would panic on an unknown scheme
-	if err != nil {
+	if err := j.checkOutput(ctx, files); err != nil {
 		return err
 	}
-	defer system.Close()
 	model, err := tdsnb.Load(j.model)
 	if err != nil {
 		return err
@@ -67,8 +64,10 @@ func (j *job) run(ctx context.Context, files []string) error {
 	if err != nil {
 		return err
 	}
-	textio.Write(s, j.output, beam.ParDo(s, toJSON, results))
-	return cause(beamx.Run(ctx, pipeline))
+	return withDraft(j.output, func(path string) error {
+		textio.Write(s, path, beam.ParDo(s, toJSON, results))
+		return cause(beamx.Run(ctx, pipeline))
+	})
 }
 
 // cause drops the plan of the failed stage, which Beam puts before a step's own error, and logs too.

@@ -65,4 +65,13 @@ func TestWritesAVerdictForEachKey(t *testing.T) {
 	if err := j.run(t.Context(), []string{"bad.txt"}); err == nil || !strings.HasPrefix(err.Error(), `bad.txt, line 3, column "x"`) {
 		t.Errorf("want the bad cell's place first, got: %v", err)
 	}
+	if kept, _ := os.ReadFile("out.jsonl"); string(kept) != string(output) {
+		t.Errorf("a failed job left the output as %q", kept)
+	}
+	for _, input := range []string{"./1.csv", "model.tdsnb"} {
+		j.output = input
+		if err := j.run(t.Context(), []string{"*.csv"}); err == nil || !strings.Contains(err.Error(), "is an input") {
+			t.Errorf("--output %s: %v", input, err)
+		}
+	}
 }

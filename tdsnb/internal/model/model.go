@@ -1,0 +1,60 @@
+// Package model holds all that is learned from the training rows, and reads batches by it.
+package model
+
+import (
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
+	"github.com/tds-learning/tds/tdsnb/internal/encode"
+	"github.com/tds-learning/tds/tdsnb/kernel"
+	"github.com/tds-learning/tds/tdsnb/table"
+)
+
+// LargestLabel and its inverse keep fourth powers of errors within a float64.
+const LargestLabel = 1e60
+
+// A Method is a way to fit a model and to test it.
+type Method string
+
+// The methods.
+const (
+	Kernel  Method = "kernel"
+	Moments Method = "moments"
+)
+
+// A Predictor is a model of the user's.
+type Predictor func(rows *table.Table) ([]float64, error)
+
+// A Decision says how a column was used.
+type Decision struct {
+	Column string `json:"column"`
+	Use    string `json:"use"`
+	// Input reports whether the column is compared, so that a batch must have it.
+	Input bool `json:"input"`
+}
+
+// A Summary is what the user may read of a model. Package tdsnb describes its fields.
+type Summary struct {
+	Target                             string
+	Method                             Method
+	Degree                             int
+	Rows, LabelledRows, UnlabelledRows int
+	Baseline, MeanRMSE                 float64
+	Trend                              string
+	Columns                            []Decision
+	Notes                              []string
+}
+
+// A Model predicts a target and judges batches. It is safe for concurrent use.
+type Model struct {
+	Summary
+	TargetField table.Field
+	Encoder     *encode.Encoder
+	Kernel      kernel.Kernel
+	Judge       *ceiling.Judge
+	Cells       [][]float64 // of the reference rows, by input column
+	Labels      []float64   // of the reference rows
+	// One of these gives the predictions, if the model under test is the user's.
+	Prediction *table.Field
+	Predictor  Predictor
+	// Checksum is that of the file from which it was read, if any.
+	Checksum []byte
+}

@@ -1,0 +1,5 @@
+package modelfile
+
+const HeaderSize, Version = headerSize, version
+
+var Seal = seal

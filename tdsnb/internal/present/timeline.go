@@ -1,0 +1,242 @@
+package present
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/pass"
+	"github.com/tds-learning/tds/tdsnb/internal/words"
+)
+
+// A Timeline holds what is said of a batch's windows. Package tdsnb describes its fields.
+type Timeline struct {
+	pass.Division
+	// Verdict has the status and rows of all the windows together, and what they share.
+	Verdict
+	Windows []*Window
+}
+
+// A Window is a part of a batch.
+type Window struct {
+	Label                           string
+	Rows                            int
+	Short                           bool
+	Status                          ceiling.Status
+	Estimate, Ceiling, TrustedShare float64
+	Observed                        *ceiling.Observed
+}
+
+func (w *Window) blank() bool { return w.Label == pass.BlankLabel }
+
+func (t *Timeline) position(w *Window) float64 {
+	position := t.Position(w.Label)
+	if t.Dated() && !w.blank() {
+		return chart.Time(time.Unix(int64(position), 0).UTC())
+	}
+	return position
+}
+
+func (t *Timeline) ordered() bool {
+	return t.Ordered(dense.Map(t.Windows, func(w *Window) string { return w.Label }))
+}
+
+func (t *Timeline) withStatus(status ceiling.Status) []*Window {
+	return slices.DeleteFunc(slices.Clone(t.Windows), func(w *Window) bool { return w.Status != status })
+}
+
+func (t *Timeline) firstRejected() *Window {
+	if rejected := t.withStatus(ceiling.Rejected); len(rejected) > 0 {
+		return rejected[0]
+	}
+	return nil
+}
+
+// name is what a sentence calls a window.
+func (t *Timeline) name(w *Window) string {
+	switch {
+	case w.blank():
+		return "the rows with no " + t.Column
+	case t.Unit == pass.Week:
+		return "the week of " + w.Label
+	case t.Unit == pass.Runs:
+		return "rows " + w.Label
+	case t.Unit == pass.Value:
+		return t.Column + " = " + words.Plain(w.Label)
+	}
+	return w.Label
+}
+
+// headline counts the windows that have the timeline's own status.
+func (t *Timeline) headline() string {
+	if t.accepted() && len(t.Windows) > 1 {
+		return "All " + words.Count(len(t.Windows), t.Noun()) + " accepted"
+	}
+	return fmt.Sprintf("%d of %s %s", len(t.withStatus(t.Status)), words.Count(len(t.Windows), t.Noun()), t.Status)
+}
+
+// finding is the headline, with the first rejection.
+func (t *Timeline) finding() string {
+	switch first := t.firstRejected(); {
+	case first == nil:
+		return t.headline()
+	case len(t.withStatus(ceiling.Rejected)) == 1:
+		return t.headline() + ": " + t.name(first)
+	case t.ordered():
+		return t.headline() + ", starting with " + t.name(first)
+	default:
+		return t.headline() + ", worst of all " + t.name(first)
+	}
+}
+
+func (t *Timeline) sentences() []string {
+	noun := t.Noun()
+	said := []string{fmt.Sprintf("Each %s is tested alone, against a limit of %s (the RMSE on held-out training rows is %s).", noun, words.Number(t.Limit), words.Number(t.Baseline))}
+	if undecided := len(t.withStatus(ceiling.Undecided)); undecided > 0 {
+		said = append(said, fmt.Sprintf("In %s the rows are too few to be sure; wider windows would help.", words.Count(undecided, "undecided "+noun)))
+	}
+	for i, w := range t.Windows {
+		last := i == len(t.Windows)-1 || t.Windows[i+1].blank()
+		switch {
+		case w.blank():
+			said = append(said, fmt.Sprintf("%s is blank in %s, tested as one more %s.", t.Column, words.Count(w.Rows, "row"), noun))
+		case last && w.Short && t.ordered():
+			said = append(said, fmt.Sprintf("The last %s is short, with %s, so its verdict rests on less.", noun, words.Count(w.Rows, "row")))
+		}
+	}
+	return said
+}
+
+// cells lists the windows, under a row of headings.
+func (t *Timeline) cells() [][]string {
+	rows := [][]string{{t.Noun(), "rows", "status", "estimate", "ceiling", "trusted"}}
+	if t.Unit == pass.Value {
+		rows[0][0] = t.Column
+	}
+	labelled := slices.ContainsFunc(t.Windows, func(w *Window) bool { return w.Observed != nil })
+	if labelled {
+		rows[0] = append(rows[0], "observed")
+	}
+	for _, w := range t.Windows {
+		size := words.Whole(w.Rows)
+		if w.Short {
+			size += " (short)"
+		}
+		bound, _ := words.Apart(w.Ceiling, t.Limit)
+		row := []string{words.Plain(w.Label), size, string(w.Status), words.Number(w.Estimate), bound, words.Percent(w.TrustedShare)}
+		if w.Observed != nil {
+			row = append(row, words.Number(w.Observed.RMSE))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// String sums up the timeline, and lists its windows.
+func (t *Timeline) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s. %s\n", t.finding(), strings.Join(append(t.sentences(), t.caveats()...), " "))
+	list := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range t.cells() {
+		fmt.Fprintf(list, "  %s\n", strings.Join(row, "\t"))
+	}
+	list.Flush()
+	return words.Printable(strings.TrimSuffix(text.String(), "\n"))
+}
+
+func (t *Timeline) card() card {
+	const mostListed = 5
+	c := card{
+		colour: statusColours[t.Status], title: t.headline(), subtitle: t.Target + " on " + words.Count(t.Verdict.Rows, "new row"),
+		body: t.sentences(), small: append(t.caveats(), t.Notes...),
+	}
+	for _, status := range []ceiling.Status{ceiling.Rejected, ceiling.Undecided} {
+		windows := t.withStatus(status)
+		if len(windows) == 0 {
+			continue
+		}
+		s := section{Title: (&Verdict{Status: status}).headline()}
+		for _, w := range windows[:min(len(windows), mostListed)] {
+			bound, _ := words.Apart(w.Ceiling, t.Limit)
+			s.Items = append(s.Items, item{t.name(w), fmt.Sprintf("ceiling %s on %s, %s trusted", bound, words.Count(w.Rows, "row"), words.Percent(w.TrustedShare))})
+		}
+		if more := len(windows) - mostListed; more > 0 {
+			s.Items = append(s.Items, item{Text: "… and " + words.Count(more, "other") + "."})
+		}
+		c.sections = append(c.sections, s)
+	}
+	return c
+}
+
+// Figures draws each window's ceiling against the limit, and marks the first
+// rejection. Groups by text are drawn as bars, the worst first.
+func (t *Timeline) Figures() []*chart.Figure {
+	if t.ordered() {
+		return []*chart.Figure{t.lineFigure()}
+	}
+	const mostGroups = 20
+	names, values, roles := []string{"baseline"}, []float64{t.Baseline}, []chart.Role{chart.Neutral}
+	for _, w := range t.Windows[:min(len(t.Windows), mostGroups)] {
+		names, values, roles = append(names, words.Plain(w.Label)+" ("+string(w.Status)+")"), append(values, w.Ceiling), append(roles, statusRoles[w.Status])
+	}
+	subtitle := "The ceiling for each " + t.Column + "."
+	if len(t.Windows) > mostGroups {
+		subtitle += fmt.Sprintf(" The %d highest are drawn.", mostGroups)
+	}
+	return []*chart.Figure{errorBars(t.finding(), t.Target, t.Limit, names, values, roles).Subtitle(subtitle)}
+}
+
+func (t *Timeline) lineFigure() *chart.Figure {
+	var notes []string
+	if t.Status == ceiling.Rejected {
+		notes = append(notes, estimateCaveat)
+	}
+	var x, ceilings, estimates, observed []float64
+	for _, w := range t.Windows {
+		x, ceilings, estimates, observed = append(x, t.position(w)), append(ceilings, w.Ceiling), append(estimates, w.Estimate), append(observed, math.NaN())
+		if w.Observed != nil {
+			observed[len(observed)-1] = w.Observed.RMSE
+		}
+		if w.blank() {
+			notes = append(notes, fmt.Sprintf("Not drawn: %s with no %s (%s).", words.Count(w.Rows, "row"), t.Column, w.Status))
+		}
+	}
+	figure, across := chart.New(t.finding()).Subtitle(strings.Join(notes, " ")), t.Column
+	if t.Unit == pass.Runs {
+		across = "first row of the window"
+	} else if t.Dated() {
+		across += ", by " + string(t.Unit)
+		figure.TimeX()
+	}
+	up, logarithmic := errorAxis(t.Target, slices.Concat(ceilings, estimates, []float64{t.Limit})...)
+	if logarithmic {
+		figure.LogY()
+	}
+	figure.Axes(across, up).HLine("limit", t.Limit).Line("ceiling", x, ceilings, chart.Neutral).Line("estimate", x, estimates, chart.Batch)
+	if slices.ContainsFunc(observed, func(v float64) bool { return !math.IsNaN(v) }) {
+		figure.Line("on labelled rows", x, observed, chart.Dots, chart.Dashed)
+	}
+	for _, status := range []ceiling.Status{ceiling.Accepted, ceiling.Undecided, ceiling.Rejected} {
+		var positions, heights []float64
+		for _, w := range t.withStatus(status) {
+			positions, heights = append(positions, t.position(w)), append(heights, w.Ceiling)
+		}
+		if len(positions) > 0 {
+			figure.Points(string(status), positions, heights, statusRoles[status])
+		}
+	}
+	if first := t.firstRejected(); first != nil && !first.blank() {
+		label := "first rejected"
+		if first == t.Windows[0] || len(t.Windows) > 30 && slices.Index(t.Windows, first) < len(t.Windows)/15 {
+			label = strings.Repeat("\u00a0", 20) + label // a centred label would be cut off at the left edge
+		}
+		figure.Mark(label, t.position(first), first.Ceiling, chart.Bad)
+	}
+	return figure
+}
