@@ -77,7 +77,7 @@ func Test(s beam.Scope, model *tdsnb.Model, batch Batch, options ...tdsnb.TestOp
 		read := &readFn{Test: id, Pass: number, Key: batch.Key, Format: batch.Format}
 		tallies, keys := beam.ParDo2(s, read, files, test, beam.SideInput{Input: requests})
 		if number == 1 {
-			proceed.Input = beam.ParDo(s, &checkKeysFn{batch.Key}, beam.Impulse(s), beam.SideInput{Input: files}, beam.SideInput{Input: keys})
+			proceed.Input = beam.ParDo(s, &checkKeysFn{batch.Key}, beam.Impulse(s), beam.SideInput{Input: matches}, beam.SideInput{Input: keys})
 		}
 		tallies = beam.CombinePerKey(s, mergeTallies, tallies)
 		var finished beam.PCollection

@@ -122,16 +122,19 @@ func (f *readFn) gather(next func(*request) bool) int {
 // A checkKeysFn lets the test go on, unless the first pass found no keys or too many.
 type checkKeysFn struct{ Key string }
 
-func (f *checkKeysFn) ProcessElement(_ []byte, files func(*fileio.FileMetadata) bool, found func(*[]string) bool, proceed func(bool)) error {
-	keys := map[string]bool{}
-	for file := (fileio.FileMetadata{}); files(&file); {
-		var ofFile []string
-		if !found(&ofFile) {
-			return nil // prism runs later steps while a failed read ends the job, and an error here would hide that one
-		}
+func (f *checkKeysFn) ProcessElement(_ []byte, matches func(*fileio.FileMetadata) bool, found func(*[]string) bool, proceed func(bool)) error {
+	paths, keys, read := map[string]bool{}, map[string]bool{}, 0
+	for file := (fileio.FileMetadata{}); matches(&file); {
+		path, _ := byPath(file)
+		paths[path] = true
+	}
+	for ofFile := []string(nil); found(&ofFile); read++ {
 		for _, key := range ofFile {
 			keys[key] = true
 		}
+	}
+	if read == 0 || read < len(paths) {
+		return nil // prism runs later steps while a failed one ends the job, and an error here would hide that one
 	}
 	if len(keys) == 0 {
 		return errors.New("the batch is empty: its files have no rows to test")
