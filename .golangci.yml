@@ -31,7 +31,7 @@ linters:
             - { pkg: github.com/tds-learning/tds/tdsnb/internal/words, desc: wording belongs in present }
             - { pkg: github.com/fxamacker, desc: formats belong in modelfile }
         tools:
-          files: ["!$test", "**/internal/adam/*.go", "**/internal/dense/*.go", "**/internal/linalg/*.go", "**/internal/moments/*.go", "**/internal/nearest/*.go", "**/internal/parallel/*.go", "**/internal/sample/*.go", "**/internal/stats/*.go", "**/internal/words/*.go", "**/kernel/*.go", "**/table/*.go", "**/chart/*.go"]
+          files: ["!$test", "**/internal/adam/*.go", "**/internal/boost/*.go", "**/internal/calendar/*.go", "**/internal/metric/*.go", "**/internal/dense/*.go", "**/internal/linalg/*.go", "**/internal/moments/*.go", "**/internal/nearest/*.go", "**/internal/parallel/*.go", "**/internal/sample/*.go", "**/internal/stats/*.go", "**/internal/words/*.go", "**/kernel/*.go", "**/table/*.go", "**/chart/*.go"]
           deny:
             - { pkg: github.com/tds-learning/tds/tdsnb/internal/encode, desc: it comes later in the flow }
             - { pkg: github.com/tds-learning/tds/tdsnb/internal/holdout, desc: it comes later in the flow }
@@ -44,8 +44,14 @@ linters:
             - { pkg: github.com/tds-learning/tds/tdsnb/internal/sample, desc: it comes later in the flow }
             - { pkg: github.com/tds-learning/tds/tdsnb/internal/pass, desc: it comes later in the flow }
             - { pkg: github.com/tds-learning/tds/tdsnb/chart, desc: it comes later in the flow }
+        measuring:
+          files: ["!$test", "**/internal/spectral/*.go", "**/internal/risk/*.go", "**/internal/veto/*.go", "**/internal/audit/*.go"]
+          deny:
+            - { pkg: github.com/tds-learning/tds/tdsnb/internal/ceiling, desc: it comes later in the flow }
+            - { pkg: github.com/tds-learning/tds/tdsnb/internal/present, desc: it comes later in the flow }
+            - { pkg: github.com/tds-learning/tds/tdsnb/chart, desc: it comes later in the flow }
         judging:
-          files: ["!$test", "**/internal/risk/*.go", "**/internal/spectral/*.go", "**/internal/ceiling/*.go", "**/internal/model/*.go", "**/internal/learn/*.go", "**/internal/modelfile/*.go", "**/internal/pass/*.go", "**/internal/explain/*.go"]
+          files: ["!$test", "**/internal/sheet/*.go", "**/internal/ceiling/*.go", "**/internal/model/*.go", "**/internal/learn/*.go", "**/internal/modelfile/*.go", "**/internal/pass/*.go", "**/internal/explain/*.go"]
           deny:
             - { pkg: github.com/tds-learning/tds/tdsnb/internal/present, desc: it comes later in the flow }
             - { pkg: github.com/tds-learning/tds/tdsnb/chart, desc: it comes later in the flow }

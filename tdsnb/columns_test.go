@@ -177,7 +177,7 @@ func TestATrendIsHeldOutInTime(t *testing.T) {
 	for _, options := range [][]tdsnb.LearnOption{nil, {tdsnb.WithTime("when")}} {
 		v, truth := blind(must(tdsnb.Learn(train, "y", options...)), hourly(120, 7, 0.04))
 		wantStatus(t, v, tdsnb.Rejected)
-		if wantWords(t, must(tdsnb.Explain(v)).Causes[0].Text, "when is after 2024-03-1"); truth > v.Ceiling {
+		if wantWords(t, must(tdsnb.Explain(v)).Causes[0].Text, "when is after 2024-02-29"); truth > v.Ceiling {
 			t.Errorf("two months on, the true RMSE is %.3g: %v", truth, v)
 		}
 	}

@@ -9,13 +9,13 @@
 //	err = tdsnb.Plot(why)                     // also takes a model, a verdict, a timeline
 //
 // Rows come in tables from package [table], and columns match by name. Every
-// option is optional. Errors of prediction are root mean squares, in the target's
-// units. Bad input gives an error that names its cause; a rejection is a verdict,
+// option is optional. Errors of prediction are root mean squares, unless [WithMetric]
+// says otherwise. Bad input gives an error that names its cause; a rejection is a verdict,
 // not an error. The same input and seed give the same result on any number of cores.
 //
 // Results print as plain sentences, and their Show methods draw a card in a GoNB
 // notebook. There, Learn and Test remember their results from cell to cell.
 //
 // A ceiling assumes that the same inputs still give the same outcomes. No test of
-// unlabelled rows can check that; [Test] lists what else it assumes.
+// unlabelled rows can check that, and about fifty labels can; see [Verdict.ToLabel].
 package tdsnb

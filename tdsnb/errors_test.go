@@ -52,7 +52,7 @@ func TestLearnNamesTheCauseOfAnError(t *testing.T) {
 		{rows, "y", tdsnb.WithMethod("trees"), []string{`no method "trees"`}},
 		{withNumbers(rows, "shop", constant), "y", tdsnb.WithGroup("shop"), []string{"too few groups"}},
 		{withTexts(rows, "day", func(int) string { return "soon" }), "y", tdsnb.WithTime("day"), []string{"dates or numbers"}},
-		{withNumbers(rows, "p", func(int, float64) float64 { return math.NaN() }), "y", tdsnb.WithPrediction("p"), []string{`"p"`, "every row needs one"}},
+		{withNumbers(rows, "p", func(int, float64) float64 { return math.NaN() }), "y", tdsnb.WithPrediction("p"), []string{`"p"`, "every labelled row needs one"}},
 		{rows, "y", tdsnb.WithPredictor(func(*table.Table) ([]float64, error) { return nil, nil }), []string{"0 predictions for 100 rows"}},
 		{rows, "y", tdsnb.WithKernel(kernel.Func(func(_, _ []float64) float64 { return math.NaN() })), []string{"positive semidefinite"}},
 	} {

@@ -5,8 +5,10 @@ import (
 	"io"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/audit"
 	"github.com/tds-learning/tds/tdsnb/internal/explain"
 	"github.com/tds-learning/tds/tdsnb/internal/present"
+	"github.com/tds-learning/tds/tdsnb/internal/sheet"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -28,17 +30,18 @@ type Explanation struct {
 	report  *explain.Report
 }
 
-// A Cause is what happened to a Column, in a Text, with its Share of the ceiling's rise
-// from 0 to 1. Its Kind is "beyond range", "new category", "blanks", "unit", "relation",
-// "weak region" or "moved"; or "prediction" for your own model's column, or "labels".
-// Factor is the likely one, for a change of unit.
+// A Cause is what happened to a Column, in a Text, with its Share of the ceiling's rise from 0
+// to 1. Its Kind is "beyond range", "new category", "blanks", "unit", "stuck", "relation", "weak
+// region" or "moved"; or that of a [Term]: "prediction", "site", "period", "trend" or "labels".
+// For a change of unit, the new values are likely Factor times the old, plus Offset.
 type Cause = explain.Cause
 
 // A Pair is two Columns whose relation broke, while each looks the same alone, and a Text that says so.
 type Pair = explain.Pair
 
-// A Segment is the part of a batch where the model is least to be trusted: a Rule, and
-// its Share of the rows. It prints like "distance > 2,100 and origin = EWR: 14% of rows".
+// A Segment is the part of a batch with the highest expected error: a Rule, its Share of the
+// rows, and how many Times the batch's that error is. It is Unfamiliar if training rows are
+// few or none there, so that the error is a guess.
 type Segment = explain.Segment
 
 // Explain finds the columns and rows behind a verdict. It reads the batch again, so
@@ -86,8 +89,8 @@ func (e *Explanation) Show() error {
 	return present.Show(e.plain())
 }
 
-// AtFault returns the rows that are unlike the training rows, the most unusual
-// first. Two columns lead the batch's own: "where" each row is, and its "reason".
+// AtFault returns the rows that are untrusted for something in the row itself, or in a corrupt
+// column, the worst first. Two columns lead the batch's own: "where" each row is, and its "reason".
 func (e *Explanation) AtFault() (*table.Table, error) {
 	if err := e.live(); err != nil {
 		return nil, err
@@ -95,13 +98,13 @@ func (e *Explanation) AtFault() (*table.Table, error) {
 	return e.report.AtFault()
 }
 
-// ToLabel returns up to count rows whose labels would help most, best first. Add
-// them to the training rows and call [Learn] again. They are no random sample.
+// ToLabel returns the rows of an audit of count rows, the highest expected error first, with
+// "where" each is. For the sheet that [WithAudit] takes back, call [Verdict.ToLabel].
 func (e *Explanation) ToLabel(count int) (*table.Table, error) {
 	if err := e.live(); err != nil {
 		return nil, err
 	}
-	return e.report.ToLabel(count)
+	return sheet.List(context.Background(), &e.verdict.job.Test, e.verdict.tested.Batch, count)
 }
 
 // Figures draws the causes, and training against new for the first of them. With no
@@ -134,12 +137,27 @@ func (e *Explanation) Map() (*chart.Figure, error) {
 	return e.plain().Map(), nil
 }
 
-// WriteReport writes one HTML page with the verdict, its explanation and charts, the
-// first rows at fault and to label, and the model. The page needs no other file; see
-// [chart.WritePage] for its charts. It holds rows of the batch, so share it as you would them.
+// WriteReport writes one HTML page with the verdict, its explanation and charts, the first
+// rows at fault and to label, and the model. The page needs no other file. It holds rows
+// of the batch, so share it as you would them.
 func (e *Explanation) WriteReport(w io.Writer) error {
-	if err := e.live(); err != nil {
+	closer, err := e.closer()
+	if err != nil {
 		return err
 	}
-	return e.plain().WriteReport(w, newModel(e.verdict.job.Model).plain(), e.verdict.tested.Batch.Name())
+	return closer.WriteReport(w, newModel(e.verdict.job.Model).plain(), e.verdict.tested.Batch.Name())
+}
+
+func (e *Explanation) closer() (c *present.Closer, err error) {
+	if err := e.live(); err != nil {
+		return nil, err
+	}
+	c = &present.Closer{Explanation: e.plain()}
+	if !e.verdict.Accepted {
+		c.Tradeoff, err = e.verdict.Tradeoff()
+	}
+	if err == nil && e.verdict.LabelsNeeded > 0 && e.verdict.job.filled == nil {
+		c.ToLabel, err = e.ToLabel(audit.Fewest)
+	}
+	return c, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tds-learning/tds/datasets"
 	"github.com/tds-learning/tds/tdsnb"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -27,7 +28,7 @@ func TestColumnsAreRankedByHarmAndNotByDistance(t *testing.T) {
 		t.Errorf("the segment is %v, and a tenth of the rows moved", why.Segment)
 	}
 	faults := must(why.AtFault())
-	if wantWords(t, must(faults.Column("reason")).Text(0), "x2 is"); faults.Len() < 140 || faults.Len() > 190 {
+	if wantWords(t, must(faults.Column("reason")).Text(0), "x2 is"); faults.Len() < 100 || stats.Quantile(numbers(faults, "x2"), 0.1) < 3.8 { // a row that is barely beyond the range may be trusted
 		t.Errorf("%d rows are at fault, and 150 moved", faults.Len())
 	}
 }

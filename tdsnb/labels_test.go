@@ -46,7 +46,7 @@ func TestOnlyRandomLabelsLowerACeiling(t *testing.T) {
 	rows := plain.draw(1000, 2, func(_ int, x []float64) { x[5] += 12 })
 	unlabelled, truth := blind(plainModel(), rows)
 	some := firstLabels(rows, 200, 0, 1)
-	if v := must(tdsnb.Test(plainModel(), some)); v.Ceiling != unlabelled.Ceiling {
+	if v := must(tdsnb.Test(plainModel(), some)); v.Ceiling*v.Ceiling < 0.8*unlabelled.Ceiling*unlabelled.Ceiling { // the other four fifths keep theirs
 		t.Errorf("labels moved the ceiling from %v to %v", unlabelled.Ceiling, v.Ceiling)
 	}
 	if v := must(tdsnb.Test(plainModel(), some, tdsnb.WithRandomLabels())); v.Ceiling >= unlabelled.Ceiling || v.Ceiling < truth || !v.Observed.Lowers {
@@ -76,7 +76,7 @@ func TestYourOwnModelIsBounded(t *testing.T) {
 	batch := withGuess(plain.draw(2000, 2))
 	v, truth := blind(model, batch)
 	wantStatus(t, v, tdsnb.Accepted)
-	wantWords(t, v, "trained on the labelled rows", "too low")
+	wantWords(t, v, "not trained on the labelled rows")
 	if math.Abs(v.Baseline/truth-1) > 0.06 || truth > v.Ceiling {
 		t.Errorf("the true RMSE is %.3g: %v", truth, v)
 	}

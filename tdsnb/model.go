@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/model"
 	"github.com/tds-learning/tds/tdsnb/internal/present"
 	"github.com/tds-learning/tds/tdsnb/table"
@@ -16,6 +17,7 @@ import (
 type Model struct {
 	Target string `json:"target"`
 	Method Method `json:"method"`
+	Metric Metric `json:"metric"`
 	// Own reports that the model under test is yours; see [WithPrediction].
 	Own bool `json:"own_model"`
 	// Degree is the polynomial's, under the moments method.
@@ -24,15 +26,18 @@ type Model struct {
 	Rows           int `json:"rows"`
 	LabelledRows   int `json:"labelled_rows"`
 	UnlabelledRows int `json:"unlabelled_rows"`
-	// Baseline is the root mean squared error on held-out rows, and MeanRMSE that
-	// of always predicting the mean.
+	// Baseline is the error on held-out rows, and MeanRMSE that of always predicting the mean, both in the Metric.
 	Baseline float64 `json:"baseline_rmse"`
 	MeanRMSE float64 `json:"mean_rmse"`
-	// Trend names the clock, given or found, whose latest rows gave the baseline, if any.
+	// Trend names the clock, given or found, by which the errors differ from period to period, if any.
 	Trend string `json:"trend,omitempty"`
+	// Backtest is nil unless the training rows have three or more sites or periods.
+	Backtest *Backtest `json:"backtest,omitempty"`
 	// Columns says how each column was used, and Notes how rows were read and held out.
 	Columns []Decision `json:"columns"`
 	Notes   []string   `json:"notes,omitempty"`
+	// Cautions bear on every verdict, so each repeats them.
+	Cautions []string `json:"cautions,omitempty"`
 
 	learned *model.Model
 }
@@ -41,24 +46,34 @@ type Model struct {
 // which a batch must have.
 type Decision = model.Decision
 
+// A Backtest tries the ceiling on the training rows' own sites or periods, each left out in
+// turn. Of is what one is called, and there are so many Parts. The ceiling Held in some of the
+// Trials, which are up to twelve: each has a Label, its Rows, their Error and their Ceiling.
+type Backtest = ceiling.Backtest
+
 func newModel(m *model.Model) *Model {
-	return &Model{
-		Target: m.Target, Method: m.Method, Own: m.Judge.Own(), Degree: m.Degree, Rows: m.Rows, LabelledRows: m.LabelledRows, UnlabelledRows: m.UnlabelledRows,
-		Baseline: m.Baseline, MeanRMSE: m.MeanRMSE, Trend: m.Trend, Columns: slices.Clone(m.Columns), Notes: slices.Clone(m.Notes), learned: m,
+	summary := &Model{
+		Target: m.Target, Method: m.Method, Metric: m.Metric, Own: m.Reference.Own(), Degree: m.Degree, Rows: m.Rows, LabelledRows: m.LabelledRows, UnlabelledRows: m.UnlabelledRows,
+		Baseline: m.Baseline, MeanRMSE: m.MeanError(m.Metric), Trend: m.Trend, Columns: slices.Clone(m.Columns), Notes: slices.Clone(m.Notes), Cautions: slices.Clone(m.Cautions), learned: m,
 	}
+	if m.Backtest != nil {
+		summary.Backtest = new(*m.Backtest)
+		summary.Backtest.Trials = slices.Clone(m.Backtest.Trials)
+	}
+	return summary
 }
 
 func (m *Model) plain() *present.Model {
 	return &present.Model{Own: m.Own, Held: m.learned, Summary: model.Summary{
-		Target: m.Target, Method: m.Method, Degree: m.Degree, Rows: m.Rows, LabelledRows: m.LabelledRows, UnlabelledRows: m.UnlabelledRows,
-		Baseline: m.Baseline, MeanRMSE: m.MeanRMSE, Trend: m.Trend, Columns: m.Columns, Notes: m.Notes,
+		Target: m.Target, Method: m.Method, Metric: m.Metric, Degree: m.Degree, Rows: m.Rows, LabelledRows: m.LabelledRows, UnlabelledRows: m.UnlabelledRows,
+		Baseline: m.Baseline, MeanRMSE: m.MeanRMSE, Trend: m.Trend, Backtest: m.Backtest, Columns: m.Columns, Notes: m.Notes, Cautions: m.Cautions,
 	}}
 }
 
 var errNoModel = errors.New("there is no model: get one from Learn or Load")
 
 // Predict returns a prediction for each row. The fitted ones stay within the range
-// of the training labels. For a model of your own it returns that model's.
+// of the training labels. For a model of your own it returns that model's, with NaN for a blank.
 func (m *Model) Predict(rows *table.Table) ([]float64, error) {
 	switch {
 	case m == nil || m.learned == nil:
@@ -70,7 +85,7 @@ func (m *Model) Predict(rows *table.Table) ([]float64, error) {
 	err := m.learned.Scan(context.Background(), rows, func(chunk *table.Table, after int) error {
 		encoded, err := m.learned.Encode(chunk, after)
 		if err == nil {
-			predictions = append(predictions, m.learned.Judge.Predict(encoded)...)
+			predictions = append(predictions, m.learned.Reference.Predict(encoded)...)
 		}
 		return err
 	})
@@ -93,7 +108,7 @@ func (m *Model) Show() error {
 	return present.Show(m.plain())
 }
 
-// Figures draws predicted against actual on held-out rows, and which columns matter.
+// Figures draws predicted against actual on held-out rows, which columns matter, and any backtest.
 func (m *Model) Figures() []*chart.Figure {
 	if m == nil || m.learned == nil {
 		return nil

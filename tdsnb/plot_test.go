@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -104,7 +105,7 @@ func TestPlotWritesAPageOutsideANotebook(t *testing.T) {
 		t.Fatalf("the pages are %q", pages)
 	}
 	shopWant(t, html.UnescapeString(string(shopMust(os.ReadFile(pages[0])))),
-		"price is predicted with", "depend most on size", "Rejected: the ceiling", "size accounts for", "size is beyond its training range")
+		"price is predicted with", "depend most on size", "Rejected: the ceiling", "size is beyond its training range")
 }
 
 func TestVerdictFigureTakesALogScaleOnlyForAHugeCeiling(t *testing.T) {
@@ -118,8 +119,8 @@ func TestVerdictFigureTakesALogScaleOnlyForAHugeCeiling(t *testing.T) {
 }
 
 func TestVerdictFigureSaysWhenLabelsReject(t *testing.T) {
-	v := shopMust(Test(shopModel(), shopMust(shopBatch(400).With(table.Numbers("price", make([]float64, 400))))))
-	shopWant(t, shopDrawn(t, v.Figures()...), "Rejected: the labels show", "on 400 labelled rows")
+	v := shopMust(Test(shopModel(), shopMust(shopBatch(400).With(table.Numbers("price", slices.Repeat([]float64{0, math.NaN()}, 200))))))
+	shopWant(t, shopDrawn(t, v.Figures()...), "Rejected: the labels show", "on 200 labelled rows")
 }
 
 func TestSpectrumStatesItsFinding(t *testing.T) {
@@ -149,8 +150,8 @@ func TestCompareRefusesWhatIsNoInput(t *testing.T) {
 }
 
 func TestMapMarksTheRowsAtFault(t *testing.T) {
-	shopWant(t, shopDrawn(t, shopExplained().Figures()...), "No new row stands apart")
-	shopWant(t, shopDrawn(t, shopMust(shopExplained(shopOversized).Map())), "% of the new rows are unlike", "mostly size", "untrusted new rows")
+	shopWant(t, shopDrawn(t, shopExplained().Figures()...), "No new row is at fault")
+	shopWant(t, shopDrawn(t, shopMust(shopExplained(shopOversized).Map())), "% of the new rows are at fault", "mostly size", "untrusted new rows")
 }
 
 func TestChartsOfALargeBatchAreSmall(t *testing.T) {

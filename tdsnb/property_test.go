@@ -65,7 +65,12 @@ func TestAwkwardTablesGiveCoherentVerdicts(t *testing.T) {
 			}
 			return
 		}
-		v := must(tdsnb.Test(model, must(table.New(batch...))))
+		v, err := tdsnb.Test(model, must(table.New(batch...)))
+		if err != nil && strings.Contains(err.Error(), "no row can be tested") {
+			return
+		} else if err != nil {
+			t.Fatal(err)
+		}
 		if err := model.Save(path); err != nil {
 			t.Fatal(err)
 		}
@@ -79,7 +84,7 @@ func TestAwkwardTablesGiveCoherentVerdicts(t *testing.T) {
 			sum += term.Amount
 		}
 		said := string(must(json.Marshal([]any{model, v, why}))) + v.String() + why.String() + must(why.AtFault()).String() + must(why.ToLabel(5)).String()
-		if v.Accepted != (v.Ceiling <= v.Limit) || math.Abs(sum/v.Ceiling-1) > 1e-9 || v.Estimate > v.Ceiling || trusted.Len() != v.TrustedRows || strings.Contains(said, "NaN") || strings.Contains(said, "Inf") {
+		if v.Accepted != (v.Ceiling <= v.Limit && v.Vetoes == nil) || math.Abs(sum/v.Ceiling-1) > 1e-9 || v.Estimate > v.Ceiling || trusted.Len() != v.TrustedRows || strings.Contains(said, "NaN") || strings.Contains(said, "Inf") {
 			t.Fatalf("%d rows are marked as trusted: %s", trusted.Len(), said)
 		}
 	})

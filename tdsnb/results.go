@@ -9,9 +9,10 @@ import (
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
-// Results returns the batch, in order, with three more columns: each row's
-// "prediction", whether it is "trusted" ("true" or "false"), and the "reason" if
-// not. A column of the batch that has one of those names gets " (input)" added to it.
+// Results returns the batch, in order, with six more columns: each row's "prediction", whether
+// it is "trusted" ("true" or "false"), the "reason" if not, its "expected_error" in the target's
+// units, and an interval for its label from "low" to "high"; see [WithCoverage]. A column of
+// the batch that has one of those names gets " (input)" added to it.
 //
 // It reads the batch again, so a file must still be open.
 func (v *Verdict) Results() (*table.Table, error) {

@@ -87,7 +87,7 @@ func TestNewGroupsAreNotWronglyAccepted(t *testing.T) {
 	for _, columns := range []int{2, 4, 10} {
 		for _, jitter := range []float64{0, 0.01, 0.05, 0.2} {
 			t.Run(fmt.Sprint(columns, " columns, jitter ", jitter), func(t *testing.T) {
-				model := must(tdsnb.Learn(grouped(400, 10, columns, jitter, 1), "y"))
+				model := must(tdsnb.Learn(grouped(400, 10, columns, jitter, 1).Take(rand.New(rand.NewPCG(1, 1)).Perm(4000)), "y"))
 				v, truth := blind(model, grouped(200, 10, columns, jitter, 2))
 				t.Logf("%s: baseline %.3g, ceiling %.3g, truth %.3g", v.Status, v.Baseline, v.Ceiling, truth)
 				if v.Accepted && truth > v.Ceiling {

@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/cellstore"
 	"github.com/tds-learning/tds/tdsnb/internal/explain"
 	"github.com/tds-learning/tds/tdsnb/internal/pass"
+	"github.com/tds-learning/tds/tdsnb/internal/risk"
+	"github.com/tds-learning/tds/tdsnb/internal/sheet"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -15,16 +19,19 @@ import (
 // that ceiling is within the limit. A rejection is a verdict, not an error.
 //
 // The batch is a [table.Table], or a [table.File] of any length. Its columns match
-// the training table's by name, and others are ignored. It needs no labels, but if
-// it has the target column, the rows that have a value there check the ceiling.
+// the training table's by name, and others are ignored. It needs no labels, but any
+// that it has in the target column are used.
 //
-// The ceiling assumes that the same inputs still give the same outcomes, that the
-// error varies smoothly with the inputs, that labels stay within their training
-// range, and that held-out rows were as independent of the other training rows as
-// the new ones are. How often it holds is measured, not proved.
+// Without labels, the ceiling assumes that the same inputs still give the same outcomes,
+// but for what the training rows' own sites or periods show, and that new kinds of row
+// cost about what they did when Learn staged them. docs/method.md states it in full.
+// An audit needs neither assumption; see [Verdict.ToLabel].
 func Test(model *Model, batch table.Source, options ...TestOption) (*Verdict, error) {
 	job, s, err := newJob(model, options)
 	if err := cmp.Or(err, checkBatch(batch)); err != nil {
+		return nil, err
+	}
+	if batch, err = job.takeLabels(s, batch); err != nil {
 		return nil, err
 	}
 	return job.run(s.ctx, batch)
@@ -44,11 +51,15 @@ func checkBatch(batch table.Source) error {
 type Job struct {
 	pass.Test
 	progress func(Progress)
+	filled   *sheet.Filled
 }
 
 // NewJob checks a model and the options of [Test].
 func NewJob(model *Model, options ...TestOption) (*Job, error) {
-	job, _, err := newJob(model, options)
+	job, s, err := newJob(model, options)
+	if err == nil && (s.sheet != nil || s.late != nil) {
+		return nil, errors.New("a job takes labels from its rows' target column alone: join them to the rows first")
+	}
 	return job, err
 }
 
@@ -60,8 +71,10 @@ func newJob(model *Model, options []TestOption) (*Job, *testSettings, error) {
 	if model == nil || model.learned == nil {
 		return nil, nil, errNoModel
 	}
-	s.Limit = s.limit(model.learned.Baseline)
-	return &Job{pass.Test{Model: model.learned, Settings: s.Settings}, s.progress}, s, nil
+	if err := s.settle(model.learned); err != nil {
+		return nil, nil, err
+	}
+	return &Job{Test: pass.Test{Model: model.learned, Settings: s.Settings}, progress: s.progress}, s, nil
 }
 
 func (j *Job) run(ctx context.Context, batch table.Source) (*Verdict, error) {
@@ -72,22 +85,33 @@ func (j *Job) run(ctx context.Context, batch table.Source) (*Verdict, error) {
 		return nil, err
 	}
 	v := j.Verdict(outcome)
-	v.job, v.tested = j, explain.Tested{Test: &j.Test, Outcome: outcome, Batch: batch}
+	v.LateLabels, v.job, v.tested = lateLabels(batch), j, explain.Tested{Test: &j.Test, Outcome: outcome, Batch: batch}
 	return v, nil
 }
 
 // Verdict returns the figures of a job's outcome.
 func (j *Job) Verdict(o *pass.Outcome) *Verdict {
-	m, found := j.Model, o.Verdict
+	m, found, s := j.Model, o.Verdict, j.Settings
 	v := &Verdict{
-		Accepted: found.Status == Accepted, Status: found.Status, Target: m.Target, Rows: o.Rows,
-		Baseline: m.Baseline, MeanRMSE: m.MeanRMSE, Estimate: found.Estimate, Ceiling: found.Value(), Terms: found.Terms.Items(m.Judge.Reference),
-		Limit: j.Settings.Limit, Confidence: j.Settings.Confidence, Shifted: found.Shifted, Rho: found.Rho, FarRows: found.Far,
+		Accepted: found.Status == Accepted, Status: found.Status, Target: m.Target, Metric: s.Metric, Rows: o.Rows,
+		Baseline: m.Reference.Baseline(s.Metric), MeanRMSE: m.MeanError(s.Metric), Estimate: s.Metric.Error(found.Expected), Ceiling: found.Value(), Terms: found.Items(),
+		Vetoes: j.vetoes(found), Limit: s.Limit, Confidence: s.Confidence, Shifted: found.Shifted, Rho: found.Rho, FarRows: found.Far, UntestedRows: o.Untested,
 		TrustedRows: found.Trusted.Rows, TrustedShare: float64(found.Trusted.Rows) / float64(o.Rows), TrustedCeiling: found.Trusted.Ceiling,
-		Observed: found.Observed, Notes: o.Notes, HeldOutRows: len(m.Labels), Own: m.Judge.Own(), Trend: m.Trend,
+		Observed: found.Observed, LabelsNeeded: found.LabelsNeeded, Notes: o.Notes, Cautions: slices.Clone(m.Cautions),
+		HeldOutRows: len(m.Reference.Labels), Own: m.Reference.Own(), Trend: m.Trend,
 	}
 	if m.Method == Moments {
-		v.Moments = explain.MovedMoments(m.Encoder, m.Judge.Reference, o.Sample.X)
+		v.Moments = explain.MovedMoments(m.Encoder, m.Reference, o.Sample.X)
 	}
 	return v
+}
+
+func (j *Job) vetoes(v *ceiling.Verdict) (vetoes []Veto) {
+	for _, found := range v.Vetoes {
+		vetoes = append(vetoes, Veto{Kind: found.Kind})
+		if found.Column != risk.NoColumn {
+			vetoes[len(vetoes)-1].Column = j.Model.Encoder.Columns[found.Column].Field.Name
+		}
+	}
+	return vetoes
 }

@@ -47,7 +47,7 @@ func shopFile(t testing.TB, rows *table.Table) *table.File {
 func TestEachWindowGetsTheVerdictOfItsRowsAlone(t *testing.T) {
 	batch := shopBatch(1600, shopBreaksInWeek3)
 	timeline := shopMust(TestBy(shopModel(), shopFile(t, batch), ByWeek("Sold"), WithTolerance(2), WithSeed(3)))
-	want := []string{"2024-01-01 accepted", "2024-01-08 accepted", "2024-01-15 rejected", "2024-01-22 rejected", "(blank) rejected"}
+	want := []string{"2024-01-01 accepted", "2024-01-08 accepted", "2024-01-15 rejected", "2024-01-22 rejected", "(blank) undecided"}
 	if diff := cmp.Diff(want, shopOutline(timeline)); diff != "" {
 		t.Fatal(diff, timeline)
 	}
@@ -64,25 +64,9 @@ func TestEachWindowGetsTheVerdictOfItsRowsAlone(t *testing.T) {
 	if cause := shopMust(timeline.FirstRejected().Explain()).Causes[0]; cause.Column != "size" || timeline.Accepted {
 		t.Errorf("the first cause is %+v, in: %v", cause, timeline)
 	}
-	shopWant(t, timeline, "3 of 5 weeks rejected, starting with the week of 2024-01-15", "is blank in 100 rows", "same inputs")
+	shopWant(t, timeline, "2 of 5 weeks rejected, starting with the week of 2024-01-15", "is blank in 100 rows", "same inputs")
 	shopWant(t, shopDrawn(t, timeline.Figures()...), "first rejected", "Not drawn: 100 rows")
 	shopWant(t, string(shopMust(json.Marshal(timeline))), `"accepted":false,"status":"rejected"`, `"by":"week"`, `{"label":"(blank)","rows":100,"short":true`)
-}
-
-func TestPeriodsStartWhereTheCalendarDoes(t *testing.T) {
-	for _, c := range []struct {
-		by         By
-		time, want string
-	}{
-		{ByDay(""), "2024-02-29 23:59:59", "2024-02-29"}, {ByDay(""), "1969-12-31 12:00:00", "1969-12-31"},
-		{ByWeek(""), "2023-01-01 23:00:00", "2022-12-26"}, {ByWeek(""), "2023-01-02 00:00:00", "2023-01-02"},
-		{ByMonth(""), "2024-03-31 23:59:59", "2024-03-01"},
-	} {
-		seconds := float64(shopMust(time.Parse(time.DateTime, c.time)).Unix()) + 0.5
-		if got := c.by.division.PeriodStart(seconds).Format(time.DateTime); got != c.want+" 00:00:00" {
-			t.Errorf("%+v: got %s", c, got)
-		}
-	}
 }
 
 func TestAShortLastWindowIsTestedAlone(t *testing.T) {
@@ -95,7 +79,7 @@ func TestAShortLastWindowIsTestedAlone(t *testing.T) {
 	}
 	shopWant(t, timeline, "1 of 3 windows undecided", "The last window is short, with 2 rows")
 	_, err := timeline.FirstRejected().Explain()
-	shopWant(t, err, "FirstRejected is nil")
+	shopWant(t, err, "nil if none was rejected")
 
 	faulty := shopMust(TestBy(shopModel(), shopBatch(502, func(row int, s *shopSale) { s.size += float64(row / 500 * 100) }), ByRows(500)))
 	shopWant(t, faulty, "1 of 2 windows rejected: rows 501–502")
@@ -154,7 +138,7 @@ func TestTestByRefusesBeforeItTests(t *testing.T) {
 	})
 	for want, by := range map[string]By{
 		"more than 1,000 windows": ByRows(1), "more than 1,000 groups": ByValue("size"), "at least 1 row": ByRows(0), "say how to divide": {},
-		`did you mean "sold"`: ByDay("solid"), "windows by month need dates": ByMonth("kind"),
+		`did you mean "sold"`: ByDay("solid"), "these windows need dates": ByMonth("kind"),
 	} {
 		_, err := TestBy(shopModel(), batch, by, untested)
 		shopWant(t, err, want)

@@ -1,6 +1,7 @@
 package tdsnb
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
@@ -14,35 +15,37 @@ type Status = ceiling.Status
 
 // The statuses.
 const (
-	// Accepted means that the ceiling is within the limit.
+	// Accepted means that the ceiling is within the limit, and that there is no veto.
 	Accepted = ceiling.Accepted
-	// Rejected means that it is not, for a reason that [Explain] can show.
+	// Rejected means otherwise, for a reason that [Explain] can show.
 	Rejected = ceiling.Rejected
-	// Undecided means that it is not, only because rows are too few to be sure.
+	// Undecided means that the ceiling is over the limit only because rows or labels are too few to be sure.
 	Undecided = ceiling.Undecided
 )
 
 // A Verdict is the answer to "can I trust the model on these rows?". It prints as
-// a few sentences. Errors are root mean squares, in the target's units.
+// a few lines. Its errors are in its Metric.
 //
 // One that was decoded from JSON prints and plots, but has no rows to explain or list.
 type Verdict struct {
 	Accepted bool   `json:"accepted"`
 	Status   Status `json:"status"`
 	Target   string `json:"target"`
+	Metric   Metric `json:"metric"`
 	Rows     int    `json:"rows"`
 
 	// Baseline is the error on held-out training rows, and MeanRMSE that of always
 	// predicting their mean.
 	Baseline float64 `json:"baseline_rmse"`
 	MeanRMSE float64 `json:"mean_rmse"`
-	// Estimate is the error on the held-out rows that are most like the batch. It is
-	// too low for a batch that has left the training rows behind.
+	// Estimate is the likeliest error on the batch.
 	Estimate float64 `json:"estimate_rmse"`
 	// Ceiling bounds the error on the batch, under the assumptions that [Test] lists.
 	Ceiling float64 `json:"ceiling_rmse"`
 	// Terms add up to the ceiling. The first is the baseline.
 	Terms []Term `json:"terms"`
+	// Vetoes reject a batch whatever its ceiling, which then means nothing.
+	Vetoes []Veto `json:"vetoes,omitempty"`
 	// Limit is the greatest ceiling that is accepted.
 	Limit      float64 `json:"limit_rmse"`
 	Confidence float64 `json:"confidence"`
@@ -54,37 +57,42 @@ type Verdict struct {
 	Rho float64 `json:"rho"`
 	// FarRows are far from every training row, and never trusted.
 	FarRows int `json:"far_rows"`
+	// UntestedRows have no inputs or no prediction. They are in no figure, and never trusted.
+	UntestedRows int `json:"untested_rows"`
 
-	// TrustedRows are an accepted batch's rows that are not far, or a part of a
-	// rejected batch that passes alone, with a TrustedCeiling of its own.
+	// TrustedRows are an accepted batch's rows that are not far, or else the largest
+	// part, safest first, that passes alone, with a TrustedCeiling of its own.
 	TrustedRows    int     `json:"trusted_rows"`
 	TrustedShare   float64 `json:"trusted_share"`
 	TrustedCeiling float64 `json:"trusted_ceiling_rmse,omitempty"`
 
 	// Observed is nil unless some rows of the batch have labels.
 	Observed *Observed `json:"observed,omitempty"`
+	// LabelsNeeded is about how large an audit would settle the verdict, or 0 if none is called for.
+	LabelsNeeded int         `json:"labels_needed"`
+	LateLabels   *LateLabels `json:"late_labels,omitempty"`
 	// Moments lists, under the moments method, those that moved by more than chance.
 	Moments []Moment `json:"moments,omitempty"`
 	// Notes says what was passed over in the batch's file, such as a title or a total.
 	Notes []string `json:"notes,omitempty"`
 
-	// HeldOutRows gave the baseline. Own and Trend are as in the [Model].
-	HeldOutRows int    `json:"held_out_rows"`
-	Own         bool   `json:"own_model"`
-	Trend       string `json:"trend,omitempty"`
+	// HeldOutRows gave the baseline. Own, Trend and Cautions are as in the [Model].
+	HeldOutRows int      `json:"held_out_rows"`
+	Own         bool     `json:"own_model"`
+	Trend       string   `json:"trend,omitempty"`
+	Cautions    []string `json:"cautions,omitempty"`
 
 	job    *Job
 	tested explain.Tested
 }
 
 // A Term is one part of a ceiling: its Kind, its Column if it has one, and its Amount in
-// the target's units, which is negative if it lowers the ceiling.
+// the metric's units, which is negative if it lowers the ceiling.
 type Term = ceiling.Item
 
-// Observed is the RMSE on the Rows of a batch that have labels. Low and High bound the
-// error on rows like these. Refutes reports that it is credibly above the ceiling that the
-// inputs gave, and Lowers that the ceiling comes from these labels; see [WithRandomLabels].
-type Observed = ceiling.Observed
+// A Veto is evidence that a batch's cells are corrupt. Its Kind is "unit" or "shuffled column",
+// with a Column; or "constant predictions"; or "untested rows", if those are over a tenth.
+type Veto = present.Veto
 
 // A Moment is the mean of a product of Factors, in their own units, on the Training rows
 // and on the Batch. A category's level counts as 1 where a row has it, and a blank number
@@ -111,14 +119,14 @@ func (v *Verdict) live() error {
 
 func (v *Verdict) plain() *present.Verdict {
 	return &present.Verdict{
-		Status: v.Status, Target: v.Target, Trend: v.Trend, Rows: v.Rows, HeldOutRows: v.HeldOutRows, FarRows: v.FarRows, TrustedRows: v.TrustedRows,
-		Baseline: v.Baseline, MeanRMSE: v.MeanRMSE, Estimate: v.Estimate, Ceiling: v.Ceiling, Limit: v.Limit,
-		Confidence: v.Confidence, TrustedShare: v.TrustedShare, TrustedCeiling: v.TrustedCeiling, Shifted: v.Shifted, Own: v.Own,
-		Terms: v.Terms, Observed: v.Observed, Moments: v.Moments, Notes: v.Notes,
+		Status: v.Status, Metric: cmp.Or(v.Metric, RMSE), Target: v.Target, Rows: v.Rows, HeldOutRows: v.HeldOutRows, FarRows: v.FarRows, UntestedRows: v.UntestedRows,
+		TrustedRows: v.TrustedRows, LabelsNeeded: v.LabelsNeeded, Baseline: v.Baseline, MeanError: v.MeanRMSE, Estimate: v.Estimate, Ceiling: v.Ceiling, Limit: v.Limit,
+		Confidence: v.Confidence, TrustedCeiling: v.TrustedCeiling, Shifted: v.Shifted, Own: v.Own, Terms: v.Terms, Vetoes: v.Vetoes,
+		Observed: v.Observed, Late: v.LateLabels, Moments: v.Moments, Notes: v.Notes, Cautions: v.Cautions,
 	}
 }
 
-// String gives the verdict in a few sentences.
+// String gives the decision and its figures, the reason, the next step and the assumption, a line each.
 func (v *Verdict) String() string {
 	if v.missing() {
 		return errNoVerdict.Error()
@@ -134,12 +142,25 @@ func (v *Verdict) Show() error {
 	return present.Show(v.plain())
 }
 
-// Figures draws the baseline, the estimate, the ceiling and the limit on one scale.
+// Figures draws the baseline, the estimate, the ceiling and the limit on one scale, and then the terms.
 func (v *Verdict) Figures() []*chart.Figure {
 	if v.missing() {
 		return nil
 	}
 	return v.plain().Figures()
+}
+
+// Tradeoff draws the error against the share of rows that are kept, the safest first, with
+// the limit. To cut elsewhere than the trusted rows do, sort the [Verdict.Results] by expected_error.
+func (v *Verdict) Tradeoff() (*chart.Figure, error) {
+	if err := v.live(); err != nil {
+		return nil, err
+	}
+	curve, err := v.tested.Verdict.Tradeoff(v.job.Measure(), v.tested.Sample, v.job.Settings)
+	if err != nil {
+		return nil, err
+	}
+	return v.plain().Tradeoff(curve), nil
 }
 
 // Spectrum draws the largest ratios of the batch's second moments to those of the

@@ -14,7 +14,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
-func TestEveryVerdictNamesItsBlindSpotAndTheMean(t *testing.T) {
+func TestEveryVerdictNamesItsBlindSpot(t *testing.T) {
 	for status, batch := range map[tdsnb.Status]*table.Table{
 		tdsnb.Accepted:  plain.draw(500, 2),
 		tdsnb.Undecided: plain.draw(3, 2),
@@ -22,7 +22,7 @@ func TestEveryVerdictNamesItsBlindSpotAndTheMean(t *testing.T) {
 	} {
 		v, _ := blind(plainModel(), batch)
 		wantStatus(t, v, status)
-		wantWords(t, v, "only new labels can check that", "predicting the mean")
+		wantWords(t, v, "which only labels can check")
 	}
 }
 

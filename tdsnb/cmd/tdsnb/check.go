@@ -1,7 +1,7 @@
 package main
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,17 +16,19 @@ import (
 )
 
 type checkCommand struct {
-	New   string `required:"" placeholder:"FILE" help:"The new rows. They need no labels, but any that they have are used."`
-	Model string `placeholder:"FILE" help:"A model from 'tdsnb learn', in place of --train and --target."`
-	Seed  uint64 `help:"The seed of all random choices."`
+	New    string      `required:"" placeholder:"FILE" help:"The new rows. They need no labels, but any that they have are used."`
+	Model  string      `placeholder:"FILE" help:"A model from 'tdsnb learn', in place of --train and --target."`
+	Shared sharedFlags `embed:""`
 
 	Learning learnFlags  `embed:"" group:"Learning"`
 	Testing  testFlags   `embed:"" group:"Testing"`
+	Labels   labelFlags  `embed:"" group:"Labels"`
 	Windows  windowFlags `embed:"" group:"Over time and by group"`
 
-	JSON bool   `name:"json" group:"Output" help:"Print JSON in place of sentences."`
-	Rows string `group:"Output" placeholder:"OUT.csv" help:"Write the new rows, each with its prediction, whether it is trusted, and the reason if not."`
-	HTML string `name:"html" group:"Output" placeholder:"OUT.html" help:"Write a report with charts, as one page that needs no other file."`
+	JSON    bool   `name:"json" group:"Output" help:"Print JSON in place of sentences, also for an error."`
+	Verbose bool   `short:"v" group:"Output" help:"Print the model's summary too, with how each column was used."`
+	Rows    string `group:"Output" placeholder:"OUT.csv" help:"Write the new rows, each with its prediction, expected error and interval, whether it is trusted, and the reason if not."`
+	HTML    string `name:"html" group:"Output" placeholder:"OUT.html" help:"Write a report with charts, as one page that needs no other file."`
 
 	Files fileFlags `embed:"" group:"Reading files"`
 }
@@ -39,17 +41,21 @@ func (c *checkCommand) Validate() error {
 		return errors.New("give --train and --target, or --model")
 	case c.Learning.Train == "-" && c.New == "-":
 		return errors.New("only one of --train and --new can be standard input")
+	case c.Windows.By != "" && c.Labels.ToLabel != "":
+		return errors.New("an audit is of a whole batch: give --to-label or --by, not both")
 	}
 	_, err := c.Windows.by()
-	return err
+	return cmp.Or(err, c.Labels.validate())
 }
 
 func (c *checkCommand) Run(s *session) error {
-	if err := outfile.Check([]string{c.Rows, c.HTML}, c.New, c.Model, c.Learning.Train); err != nil {
+	if err := outfile.Check([]string{c.Rows, c.HTML, c.Labels.ToLabel}, c.New, c.Model, c.Learning.Train, c.Labels.Labels); err != nil {
 		return err
 	}
-	if kind := strings.ToLower(filepath.Ext(c.Rows)); kind == ".xlsx" || kind == ".parquet" || kind == ".gz" {
-		return fmt.Errorf("--rows writes plain CSV, so its name should not end in %s", kind)
+	for _, name := range []string{c.Rows, c.Labels.ToLabel} {
+		if kind := strings.ToLower(filepath.Ext(name)); kind == ".xlsx" || kind == ".parquet" || kind == ".gz" {
+			return fmt.Errorf("%s would be plain CSV, so its name should not end in %s", name, kind)
+		}
 	}
 	if c.New == c.Learning.Train && c.Files.New.Sheet == c.Files.Train.Sheet {
 		fmt.Fprintln(s.stderr, "tdsnb: the new rows are the training rows; --new-sheet names another sheet of a workbook")
@@ -63,20 +69,24 @@ func (c *checkCommand) Run(s *session) error {
 		return err
 	}
 	defer batch.Close()
+	labelled, err := c.Labels.options(s, &c.Files)
+	if err != nil {
+		return err
+	}
 	var model *tdsnb.Model
 	if c.Model != "" {
 		model, err = tdsnb.Load(c.Model)
 	} else {
-		model, err = c.Learning.learn(s, &c.Files, c.Seed)
+		model, err = c.Learning.learn(s, &c.Files, &c.Shared)
 	}
 	if err != nil {
 		return err
 	}
-	found, err := c.test(s, model, interruptible{batch, s})
+	found, err := c.test(model, interruptible{batch, s}, append(c.Testing.options(s, &c.Shared), labelled...))
 	if err != nil {
 		return err
 	}
-	if err := outfile.Write(outfile.File{Path: c.Rows, Write: found.writeRows}, outfile.File{Path: c.HTML, Write: found.writeReport}); err != nil {
+	if err := outfile.Write(outfile.File{Path: c.Rows, Write: found.writeRows}, outfile.File{Path: c.HTML, Write: found.writeReport}, outfile.File{Path: c.Labels.ToLabel, Write: found.writeSheet}); err != nil {
 		return err
 	}
 	if err := c.print(s, model, found); err != nil || found.accepted {
@@ -87,15 +97,14 @@ func (c *checkCommand) Run(s *session) error {
 
 // An outcome is what a check found, on the whole batch or window by window.
 type outcome struct {
-	accepted               bool
-	text                   string
-	notes                  []string
-	json                   any
-	writeRows, writeReport func(io.Writer) error
+	accepted                           bool
+	text                               string
+	notes                              []string
+	json                               object
+	writeRows, writeReport, writeSheet func(io.Writer) error
 }
 
-func (c *checkCommand) test(s *session, model *tdsnb.Model, batch table.Source) (*outcome, error) {
-	options := c.Testing.options(s, c.Seed)
+func (c *checkCommand) test(model *tdsnb.Model, batch table.Source, options []tdsnb.TestOption) (*outcome, error) {
 	by, err := c.Windows.by()
 	if err != nil {
 		return nil, err
@@ -113,27 +122,41 @@ func (c *checkCommand) test(s *session, model *tdsnb.Model, batch table.Source) 
 	}
 	return &outcome{
 		accepted: verdict.Accepted, text: fmt.Sprintf("%v\n\n%v", verdict, why), notes: verdict.Notes,
-		writeRows: verdict.WriteResults, writeReport: why.WriteReport,
-		json: struct {
-			*tdsnb.Verdict
-			*tdsnb.Explanation
-			Summary string       `json:"summary"`
-			Model   *tdsnb.Model `json:"model"`
-		}{verdict, why, verdict.String(), model},
+		writeRows: verdict.WriteResults, writeReport: why.WriteReport, writeSheet: c.Labels.writeSheet(verdict),
+		json: object{verdict, why, map[string]string{"summary": verdict.String()}},
 	}, nil
 }
 
 func (c *checkCommand) print(s *session, model *tdsnb.Model, found *outcome) error {
 	if c.JSON {
-		encoder := json.NewEncoder(s.stdout)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(found.json)
+		return printJSON(s.stdout, append(found.json, map[string]any{"model": model}))
 	}
-	text := fmt.Sprintf("%s\n\n%v\n", found.text, model)
-	for _, note := range found.notes {
-		text += words.Printable(note) + "\n"
+	paragraphs := []string{found.text}
+	if c.Verbose {
+		paragraphs = append(paragraphs, model.String())
+	} else if left := leftOut(model); left != "" {
+		found.notes = append(found.notes, left)
 	}
-	_, err := fmt.Fprint(s.stdout, text)
+	if c.Labels.ToLabel != "" {
+		found.notes = append(found.notes, fmt.Sprintf("Fill in the column %s of %s, and run this again with --labels in place of --to-label.", model.Target, c.Labels.ToLabel))
+	}
+	if len(found.notes) > 0 {
+		paragraphs = append(paragraphs, words.Printable(strings.Join(found.notes, "\n")))
+	}
+	_, err := fmt.Fprintln(s.stdout, strings.Join(paragraphs, "\n\n"))
 	return err
+}
+
+// leftOut names the columns that the verdict is blind to, unless the user said to leave them out.
+func leftOut(model *tdsnb.Model) string {
+	var names []string
+	for _, d := range model.Columns {
+		if strings.HasPrefix(d.Use, "left out") {
+			names = append(names, d.Column)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "Not used or tested: " + words.List(names) + ". --verbose says why."
 }

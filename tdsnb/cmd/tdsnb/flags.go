@@ -17,15 +17,26 @@ type learnFlags struct {
 	Target      string   `placeholder:"COLUMN" help:"The numeric column to predict."`
 	Method      string   `placeholder:"kernel|moments" help:"How to fit and test (default: kernel)."`
 	Prediction  string   `placeholder:"COLUMN" help:"Test your own model, whose predictions are in this column of both files. It must not have been trained on the labelled rows."`
+	HeldOut     bool     `help:"Vouch that your model never saw the labelled rows, so that its errors are believed however small."`
 	Ignore      []string `placeholder:"C1,C2" help:"Columns to leave out."`
 	Keep        []string `placeholder:"C1,C2" help:"Columns to learn from though they look like IDs or free text."`
 	Categories  []string `placeholder:"C1,C2" help:"Columns whose numbers are codes for categories."`
-	Group       string   `placeholder:"COLUMN" help:"Hold out together the rows that share a value, when new rows come from new groups."`
-	Time        string   `placeholder:"COLUMN" help:"Take the baseline from the latest rows by this column."`
+	Group       string   `placeholder:"COLUMN" help:"The column of sites, such as shops or patients. A batch from a new one is allowed the difference that they show."`
+	Time        string   `placeholder:"COLUMN" help:"The clock. A batch from a later period is allowed the difference that periods show."`
 	Independent bool     `help:"Hold rows out one at a time, with no search for near-duplicates or a trend."`
 }
 
-func (f *learnFlags) learn(s *session, files *fileFlags, seed uint64) (*tdsnb.Model, error) {
+// sharedFlags bear on both learning and testing.
+type sharedFlags struct {
+	Metric string `placeholder:"rmse|mae|rmsle|mape" help:"How errors are measured (default: rmse, or what the model was learned with)."`
+	Seed   uint64 `help:"The seed of all random choices."`
+}
+
+func (f *sharedFlags) metric() tdsnb.Option {
+	return tdsnb.WithMetric(tdsnb.Metric(strings.ToLower(f.Metric)))
+}
+
+func (f *learnFlags) learn(s *session, files *fileFlags, shared *sharedFlags) (*tdsnb.Model, error) {
 	reading, err := files.with(&files.Train)
 	if err != nil {
 		return nil, err
@@ -38,12 +49,15 @@ func (f *learnFlags) learn(s *session, files *fileFlags, seed uint64) (*tdsnb.Mo
 		return nil, err
 	}
 	options := []tdsnb.LearnOption{
-		tdsnb.WithContext(s.ctx), tdsnb.WithProgress(s.progress()), tdsnb.WithSeed(seed),
+		tdsnb.WithContext(s.ctx), tdsnb.WithProgress(s.progress()), tdsnb.WithSeed(shared.Seed), shared.metric(),
 		tdsnb.WithIgnored(f.Ignore...), tdsnb.WithKept(f.Keep...), tdsnb.WithCategories(f.Categories...),
 		tdsnb.WithGroup(f.Group), tdsnb.WithTime(f.Time), tdsnb.WithPrediction(f.Prediction),
 	}
 	if f.Method != "" {
 		options = append(options, tdsnb.WithMethod(tdsnb.Method(f.Method)))
+	}
+	if f.HeldOut {
+		options = append(options, tdsnb.WithHeldOutPredictions())
 	}
 	if f.Independent {
 		options = append(options, tdsnb.WithIndependentRows())
@@ -53,45 +67,46 @@ func (f *learnFlags) learn(s *session, files *fileFlags, seed uint64) (*tdsnb.Mo
 
 // testFlags say how to judge a batch.
 type testFlags struct {
-	Tolerance    *float64 `placeholder:"TIMES" help:"Accept a ceiling of up to so many times the baseline (default: 1.5)."`
-	MaxRMSE      *float64 `name:"max-rmse" placeholder:"E" help:"Accept a ceiling of up to E, in the target's units, instead."`
-	Confidence   float64  `default:"0.95" help:"How sure the allowance for sampling noise is."`
-	RandomLabels bool     `help:"The new rows that have a label are a random sample, so they may lower the ceiling."`
-	NoLabels     bool     `help:"Pass over the new rows' target column, as when it holds placeholders."`
+	Tolerance  *float64 `placeholder:"TIMES" help:"Accept a ceiling of up to so many times the baseline (default: 1.5)."`
+	Limit      *float64 `placeholder:"E" xor:"limit" help:"Accept a ceiling of up to E, in the metric's units, instead. A MAPE of 10% is 0.1."`
+	MaxRMSE    *float64 `name:"max-rmse" placeholder:"E" xor:"limit" help:"The same, for RMSE alone."`
+	Confidence float64  `default:"0.95" help:"How often the ceiling is meant to hold."`
+	Coverage   float64  `default:"0.9" help:"The share of labels that the intervals in --rows are meant to hold."`
 }
 
-func (f *testFlags) options(s *session, seed uint64) []tdsnb.TestOption {
-	options := []tdsnb.TestOption{tdsnb.WithContext(s.ctx), tdsnb.WithProgress(s.progress()), tdsnb.WithSeed(seed), tdsnb.WithConfidence(f.Confidence)}
+func (f *testFlags) options(s *session, shared *sharedFlags) []tdsnb.TestOption {
+	options := []tdsnb.TestOption{
+		tdsnb.WithContext(s.ctx), tdsnb.WithProgress(s.progress()), tdsnb.WithSeed(shared.Seed), shared.metric(),
+		tdsnb.WithConfidence(f.Confidence), tdsnb.WithCoverage(f.Coverage),
+	}
 	if f.Tolerance != nil {
 		options = append(options, tdsnb.WithTolerance(*f.Tolerance))
 	}
 	if f.MaxRMSE != nil {
 		options = append(options, tdsnb.WithMaxRMSE(*f.MaxRMSE))
 	}
-	if f.NoLabels {
-		options = append(options, tdsnb.WithoutLabels())
-	}
-	if f.RandomLabels {
-		options = append(options, tdsnb.WithRandomLabels())
+	if f.Limit != nil {
+		options = append(options, tdsnb.WithLimit(*f.Limit))
 	}
 	return options
 }
 
 // fileFlags settle what the files leave open, for both or for one.
 type fileFlags struct {
-	Both  formFlags `embed:""`
-	Train formFlags `embed:"" prefix:"train-"`
-	New   formFlags `embed:"" prefix:"new-"`
+	Both   formFlags `embed:""`
+	Train  formFlags `embed:"" prefix:"train-"`
+	New    formFlags `embed:"" prefix:"new-"`
+	Labels formFlags `embed:"" prefix:"labels-"`
 }
 
 // filesGroup heads those flags in the help, where the prefixed ones are not listed.
 var filesGroup = kong.Group{
 	Key: "Reading files", Title: "Reading files",
-	Description: "Each applies to both files. With a prefix, as in --train-sheet or --new-encoding, it applies to one.",
+	Description: "Each applies to --train and --new. With a prefix, as in --train-sheet, --new-encoding or --labels-decimal, it applies to that one.",
 }
 
 func hidePrefixed(node kong.Visitable, next kong.Next) error {
-	if flag, ok := node.(*kong.Flag); ok && (strings.HasPrefix(flag.Name, "train-") || strings.HasPrefix(flag.Name, "new-")) {
+	if flag, ok := node.(*kong.Flag); ok && (strings.HasPrefix(flag.Name, "train-") || strings.HasPrefix(flag.Name, "new-") || strings.HasPrefix(flag.Name, "labels-")) {
 		flag.Hidden = true
 	}
 	return next(nil)

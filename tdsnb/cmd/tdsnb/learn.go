@@ -8,8 +8,8 @@ import (
 )
 
 type learnCommand struct {
-	Out  string `required:"" placeholder:"FILE" help:"Where to save the model. It holds up to 8,000 of the training rows."`
-	Seed uint64 `help:"The seed of all random choices."`
+	Out    string      `required:"" placeholder:"FILE" help:"Where to save the model. It holds up to 8,000 of the training rows."`
+	Shared sharedFlags `embed:""`
 
 	Learning learnFlags `embed:"" group:"Learning"`
 	Files    fileFlags  `embed:"" group:"Reading files"`
@@ -26,7 +26,7 @@ func (c *learnCommand) Run(s *session) error {
 	if err := outfile.Check([]string{c.Out}, c.Learning.Train); err != nil {
 		return err
 	}
-	model, err := c.Learning.learn(s, &c.Files, c.Seed)
+	model, err := c.Learning.learn(s, &c.Files, &c.Shared)
 	if err != nil {
 		return err
 	}

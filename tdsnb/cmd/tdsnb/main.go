@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -77,6 +78,9 @@ func run(s *session, args []string) int {
 		err = errors.New("interrupted")
 	}
 	fmt.Fprintln(s.stderr, "tdsnb:", words.Printable(err.Error()))
+	if slices.Contains(args, "--json") || slices.Contains(args, "--json=true") { // as given, since they may not have parsed
+		_ = printJSON(s.stdout, map[string]any{"accepted": false, "status": "error", "error": err.Error()})
+	}
 	return exitError
 }
 

@@ -95,7 +95,7 @@ func TestCheckKeepsItsContract(t *testing.T) {
 		input, _ := os.ReadFile(c.file)
 		output, _ := os.ReadFile("out.csv")
 		in, out := strings.Split(string(input), "\n"), strings.Split(string(output), "\n")
-		if len(out) != len(in) || out[0] != "area,town,prediction,trusted,reason" {
+		if len(out) != len(in) || out[0] != "area,town,prediction,trusted,reason,expected_error,low,high" {
 			t.Fatalf("%s: %d lines, under %s", c.file, len(out), out[0])
 		}
 		for i := 1; i < len(in)-1; i++ {

@@ -36,7 +36,7 @@ func TestCheckByWindowAcceptsOnlyIfEveryWindowIs(t *testing.T) {
 	if got.Accepted || len(got.Windows) != 2 || got.Windows[0].Status != "accepted" || got.First.Label != "301–600" || got.First.Causes[0].Column != "area" {
 		t.Errorf("%+v", got)
 	}
-	wantInFile(t, "out.csv", "area,town,prediction,trusted,reason,window\n", ",true,,1–300\n", ",false,")
+	wantInFile(t, "out.csv", "area,town,prediction,trusted,reason,expected_error,low,high,window\n", ",true,,", ",1–300\n", ",false,")
 	wantInFile(t, "out.html", "1 of 2 windows rejected", "A closer look at rows 301–600")
 
 	if exit, stdout, stderr := command(t.Context(), checkHomes+"--new same.csv --by value --on town"); exit != exitAccepted || !strings.HasPrefix(stdout, "All 2 groups accepted.") {
@@ -55,7 +55,7 @@ func TestCheckWritesAReport(t *testing.T) {
 func TestWindowAndReportFlagsAreChecked(t *testing.T) {
 	inHomes(t)
 	for flags, want := range map[string]string{
-		"--by day": "needs --on", "--on town": "needs --by", "--by town": "--by value --on COLUMN", "--by 0": "above 0", "--by 5 --on town": "leave out --on",
+		"--by day": "needs --on", "--on town": "needs --by", "--by town": "--by value --on COLUMN", "--by 0": "above 0", "--by 5 --on town": "need dates",
 		"--by week --on town": "need dates", "--html same.csv": "is an input", "--html out --rows out": "a file of its own",
 	} {
 		if exit, stdout, stderr := command(t.Context(), checkHomes+"--new same.csv "+flags); exit != exitError || stdout != "" || !strings.Contains(stderr, want) {

@@ -1,115 +1,170 @@
 // Package ceiling bounds a model's error on a batch, as a list of terms, and decides its status.
 //
+// The terms up to [Trend] make the batch's expected loss. The rest is a margin for what
+// is unknown: e to the root of a sum of squares, of which each has its share.
+// docs/method.md states the bound and its assumptions.
+//
 // It needs two passes. The first gives landmarks. The second adds every row to a
 // [Summary], and keeps a fair sample. Both merge across threads or machines.
 package ceiling
 
 import (
 	"math"
-	"sync"
+	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/metric"
 	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/internal/sample"
 	"github.com/tds-learning/tds/tdsnb/internal/spectral"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
+// UsualConfidence is the default, and that of a backtest.
+const UsualConfidence = 0.95
+
+// usualDeviations turns a bound that is passed one time in twenty into a standard deviation.
+var usualDeviations = distuv.UnitNormal.Quantile(UsualConfidence)
+
 // Settings are the choices in a test.
 type Settings struct {
+	Metric                 metric.Metric
 	Confidence, Limit      float64
 	Seed                   uint64
 	RandomLabels, NoLabels bool
+	Coverage               float64       // of each row's interval
 	Kernel                 kernel.Kernel `cbor:"-"` // nil for the model's own kind of features
-}
-
-// A Judge tests batches against a reference. It is safe for concurrent use.
-type Judge struct {
-	*risk.Reference
-	Fixed    func() (*spectral.Fixed, error)
-	profiles func() []profile
-}
-
-// NewJudge returns a judge, which prepares itself on first use.
-func NewJudge(ref *risk.Reference) *Judge {
-	j := &Judge{Reference: ref, Fixed: sync.OnceValues(func() (*spectral.Fixed, error) { return spectral.NewFixed(ref) })}
-	j.profiles = sync.OnceValue(j.newProfiles)
-	return j
+	// Without lists the kinds of term to leave out, for an ablation.
+	Without []Kind
 }
 
 // A Ceiling is the bound on some rows' error.
 type Ceiling struct {
+	Metric    metric.Metric
 	Rows, Far int
 	FarRows   []int // the positions of a few
 	Terms     Terms
+	// Loss is the mean loss that the terms add up to, and Expected the likeliest.
+	Loss, Expected float64
+	// OfRows is the mean of the rows' own expected losses, before any allowance for the batch.
+	OfRows float64
+	// Doubt is the variance of the logarithm of the loss, apart from that of sampling.
+	Doubt float64
 	// Shifted reports whether the inputs differ by more than chance.
 	Shifted bool
-	// Rho is the spectral test's ratio, and Growth the factor by which it and sparseness raise the loss.
-	Rho, Growth float64
-	// LossVariance is that of one row's loss, relative to the square of its mean.
-	LossVariance float64
+	Rho     float64
+	// Gap is the mean loss of the user's predictions, were ours the labels.
+	Gap float64
 }
 
-// Value returns the ceiling, in the target's units.
-func (c *Ceiling) Value() float64 { return math.Sqrt(c.Terms.Loss()) }
+// Value returns the ceiling, in the metric's units.
+func (c *Ceiling) Value() float64 { return c.Metric.Error(c.Loss) }
 
-// Estimate returns the error to expect.
-func (c *Ceiling) Estimate() float64 {
-	return math.Sqrt(max(0, c.Terms.Loss(Baseline, Mix, Prediction)))
+// set makes the loss a given one, by a term that makes up the difference.
+func (c *Ceiling) set(kind Kind, loss float64) {
+	c.Terms, c.Loss = c.Terms.with(kind, "", loss-c.Loss), loss
 }
 
-// A batch is what the terms read.
+// A batch is what the terms read, and what they leave for later ones.
 type batch struct {
-	*Judge
-	Settings
-	*spectral.Comparison
-	summary *Summary
-	drawn   sample.Rows
-	ceiling *Ceiling
+	*risk.Measure
+	Settings Settings
+	summary  *Summary
+	drawn    sample.Rows
+	rows     []risk.Row // of the drawn rows
+	ceiling  *Ceiling
+
+	// familiar compares the rows that have no novelty, and whole all of them.
+	familiar, whole *spectral.Comparison
+	usual           float64 // the mean loss on held-out rows like these
+	usualVariance   float64 // of its logarithm
+	lift            float64 // the logarithm of the largest factor on it that sites, periods or the spectral test suggest
+	margins         []margin
 }
 
-func (b *batch) add(kind Kind, column int, loss float64) {
-	if loss != 0 || kind == Baseline {
-		b.ceiling.Terms = append(b.ceiling.Terms, Term{kind, column, loss})
+// A margin is the logarithm of the factor that one unknown calls for, alone.
+type margin struct {
+	kind   Kind
+	column string
+	size   float64
+}
+
+func (b *batch) uses(kind Kind) bool { return !slices.Contains(b.Settings.Without, kind) }
+
+func (b *batch) add(kind Kind, column string, loss float64) {
+	if c := b.ceiling; b.uses(kind) {
+		c.Terms, c.Loss = c.Terms.with(kind, column, loss), c.Loss+loss
 	}
 }
 
-// Bound returns the ceiling of the rows that were summed, given a fair sample of them.
-func (j *Judge) Bound(features *spectral.Features, summary *Summary, drawn sample.Rows, s Settings) (*Ceiling, error) {
-	comparison, err := features.Compare(summary.Moments, s.Seed)
-	if err != nil {
+// allow adds the margin for an unknown factor whose logarithm has some variance.
+func (b *batch) allow(kind Kind, column string, variance float64) {
+	if b.uses(kind) {
+		b.margins = append(b.margins, margin{kind, column, distuv.UnitNormal.Quantile(b.Settings.Confidence) * math.Sqrt(variance)})
+		if kind != Sampling {
+			b.ceiling.Doubt += variance
+		}
+	}
+}
+
+// Bound returns the ceiling of the rows that were summed, given a fair sample of them and its measure.
+func Bound(m *risk.Measure, features *spectral.Features, summary *Summary, drawn sample.Rows, rows []risk.Row, s Settings) (*Ceiling, error) {
+	c := &Ceiling{Metric: m.Metric, Rows: summary.Rows(), Far: summary.Far, FarRows: summary.FarRows}
+	b := &batch{Measure: m, Settings: s, summary: summary, drawn: drawn, rows: rows, ceiling: c}
+	if err := b.compare(features); err != nil {
 		return nil, err
 	}
-	c := &Ceiling{Rows: summary.Moments.Rows, Far: summary.Far, FarRows: summary.FarRows, Rho: comparison.Rho}
-	b := &batch{j, s, comparison, summary, drawn, c}
-	if c.Shifted, err = b.shifted(); err != nil {
-		return nil, err
-	}
-	b.add(Baseline, risk.NoColumn, j.Baseline()*j.Baseline())
-	// The growth multiplies the terms before it.
-	for _, term := range []func(){b.mix, b.sampling, b.growth, b.far, b.prediction} {
+	b.add(Baseline, "", m.Metric.LossOf(m.Baseline(m.Metric)))
+	for _, term := range []func(){b.mix, b.novelty, b.prediction, b.sparseness, b.trend, b.parts, b.extrapolation, b.spectral, b.sampling, b.shareMargin, b.labelRange} {
 		term()
 	}
-	return c, b.shuffled()
+	c.OfRows = b.mean(func(r *risk.Row) float64 { return r.Expected() })
+	return c, nil
 }
 
-// BoundRows makes both passes over rows that are in memory, with so many of them as landmarks.
-func (j *Judge) BoundRows(rows, landmarks sample.Rows, s Settings) (*Ceiling, error) {
-	features, err := spectral.NewFeatures(j.Reference, landmarks.X, s.Kernel)
+// BoundRows makes both passes over rows that are in memory and in random order, with so many as landmarks.
+func BoundRows(m *risk.Measure, rows sample.Rows, measured []risk.Row, landmarks int, s Settings) (*Ceiling, error) {
+	features, err := spectral.NewFeatures(m.Spectral(), dense.Head(rows.X, landmarks), landmarks, s.Kernel)
 	if err != nil {
 		return nil, err
 	}
-	summary := j.NewSummary(features)
-	j.Add(summary, features, rows)
-	return j.Bound(features, summary, rows, s)
+	summary := NewSummary(m, features)
+	summary.AddMeasured(m, features, rows, measured)
+	return Bound(m, features, summary, rows, measured, s)
 }
 
-func (b *batch) shifted() (bool, error) {
-	// A few rows in a new direction hardly move the means, and ρ sees them.
-	const enoughRows, beyondChance = 30, 2
-	fixed, err := b.Fixed()
-	if err != nil {
-		return false, err
+func (b *batch) mean(of func(*risk.Row) float64) (mean float64) {
+	for i := range b.rows {
+		mean += of(&b.rows[i]) / float64(len(b.rows))
 	}
-	shifted, err := spectral.Shifted(fixed.Phi, fixed.Of(b.drawn.X), b.Clustering, b.Seed)
-	return shifted || b.ceiling.Rows >= enoughRows && b.Rho > beyondChance*b.Chance || b.late(), err
+	return mean
+}
+
+func (b *batch) shareMargin() {
+	var squares float64
+	for _, m := range b.margins {
+		squares += m.size * m.size
+	}
+	// The estimate goes half way, in logarithms, to what sites, periods or the spectral test allow.
+	b.ceiling.Expected = max(b.ceiling.Expected, b.usual*math.Exp(b.lift/2))
+	rise := b.ceiling.Loss * math.Expm1(math.Sqrt(squares))
+	for _, m := range b.margins {
+		if m.size > 0 {
+			b.add(m.kind, m.column, rise*(m.size*m.size/squares))
+		}
+	}
+}
+
+// labelRange keeps the ceiling within what the labels' range and the predictions allow.
+func (b *batch) labelRange() {
+	c, worst := b.ceiling, b.summary.Worst/float64(b.ceiling.Rows)
+	if !b.Own() {
+		worst = b.mean(func(r *risk.Row) float64 { return b.Worst(r.Prediction) })
+	}
+	if worst < c.Loss && b.uses(LabelRange) {
+		c.set(LabelRange, worst)
+	}
+	c.Expected = min(c.Expected, c.Loss)
 }

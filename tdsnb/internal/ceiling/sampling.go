@@ -3,47 +3,33 @@ package ceiling
 import (
 	"math"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
-	"github.com/tds-learning/tds/tdsnb/internal/holdout"
-	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/internal/metric"
 	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
-// normalSquares is the variance of the squares of standard normal errors. A few
-// rows can agree by luck, so losses are taken to vary at least that much.
-const normalSquares = 2
-
-// spread returns the weighted mean of some losses and, relative to its square, the
-// variance of that mean and the variance of one loss.
-func spread(losses, weights []float64) (mean, ofMean, ofLoss float64) {
-	if mean = linalg.Dot(weights, losses); mean > 0 {
-		for i, w := range weights {
-			relative := losses[i]/mean - 1
-			ofMean += w * w * relative * relative
-			ofLoss += w * relative * relative
-		}
-	}
-	return mean, max(ofMean, normalSquares*linalg.Dot(weights, weights)), max(ofLoss, normalSquares)
-}
-
-// gammaQuantile returns a quantile of the gamma distribution of mean 1 and the given variance.
-func gammaQuantile(variance, p float64) float64 {
-	return distuv.Gamma{Alpha: 1 / variance, Beta: 1 / variance}.Quantile(p)
-}
-
 // sampling adds the margin for the luck of both the held-out rows and the new ones.
 func (b *batch) sampling() {
-	var runs float64
-	if b.ceiling.Shifted { // so it is no random sample, and may be one stretch of time
-		runs = holdout.RunsVariance(b.Runs, b.ceiling.Rows)
+	// Both are calibrated; see docs/method.md. Held-out errors are those of slightly other models, which leaves
+	// this standard deviation in the logarithm of squared error. A fall below their mean is unsure by a part of itself.
+	const unexplained, ofFall = 0.1, 0.3
+	usual := b.mean(func(r *risk.Row) float64 { return r.Usual })
+	uneven := b.mean(func(r *risk.Row) float64 { return r.Usual / usual * r.Usual / usual })
+	variance := math.Log1p(b.usualVariance) + stats.Square(unexplained*b.Scale()) + stats.Square(ofFall*min(0, math.Log(b.usual/b.Mean)))
+	if len(b.rows) < b.ceiling.Rows { // the usual loss is then a sample's mean
+		variance += (uneven - 1) / float64(len(b.rows))
 	}
-	mean, ofMean, ofLoss := spread(stats.Squares(b.Errors), b.Weights)
-	variance := b.Clustering*ofMean + ofLoss*min(1, b.Clustering/float64(b.ceiling.Rows)) + runs
-	// Squared errors are skewed. The two-sided normal quantile allows for that when
-	// rows are many, and the gamma quantile when they are few.
-	normal := 1 + distuv.UnitNormal.Quantile((1+b.Confidence)/2)*math.Sqrt(variance)
-	b.ceiling.LossVariance = ofLoss
-	b.add(Sampling, risk.NoColumn, mean*(max(normal, gammaQuantile(variance, b.Confidence))-1))
+	b.allow(Sampling, "", variance)
+	// Beyond a variance of 5, most of a gamma's mean lies past its usual quantiles, and they fall again.
+	ofMean := min(5, max(b.Variance, NormalVariance(b.Metric)*uneven)*min(1, b.Clustering/float64(b.ceiling.Rows)))
+	b.margins = append(b.margins, margin{Sampling, "", max(0, math.Log(stats.GammaQuantile(ofMean, b.Settings.Confidence)))})
+}
+
+// NormalVariance is the relative variance of the loss of a normal error. A few rows can agree
+// by luck, so losses are taken to vary at least that much.
+func NormalVariance(m metric.Metric) float64 {
+	if m.Power() == 1 {
+		return math.Pi/2 - 1
+	}
+	return 2
 }

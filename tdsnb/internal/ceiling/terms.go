@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tds-learning/tds/tdsnb/internal/risk"
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
 )
 
 // A Kind says what a term allows for.
@@ -14,29 +14,44 @@ type Kind string
 const (
 	Baseline    Kind = "baseline"
 	Mix         Kind = "mix of rows"
-	Sampling    Kind = "sampling"
-	Spectral    Kind = "spectral test"
-	Sparseness  Kind = "sparseness"
-	Far         Kind = "far rows"
 	BeyondRange Kind = "beyond range"
-	Late        Kind = "late dates"
-	Shuffled    Kind = "shuffled column"
+	NewCategory Kind = "new category"
+	Blanks      Kind = "blanks"
+	Combination Kind = "new combination"
 	Prediction  Kind = "prediction"
+	Sparseness  Kind = "sparseness"
+	Trend       Kind = "trend"
+	Site        Kind = "site"
+	Period      Kind = "period"
+	Spectral    Kind = "spectral test"
+	Sampling    Kind = "sampling"
+	LabelRange  Kind = "label range"
+	Earlier     Kind = "earlier labels"
 	Labels      Kind = "labels"
+	// Vetoes are no term, but an ablation can leave them out too.
+	Vetoes Kind = "vetoes"
 )
-
-// charges are the kinds that are for something in the rows, and not for their number.
-var charges = []Kind{Far, BeyondRange, Late, Shuffled, Prediction}
 
 // A Term is one part of a ceiling.
 type Term struct {
 	Kind   Kind
-	Column int     // or risk.NoColumn
-	Loss   float64 // mean squared error
+	Column string // "" if it has none
+	Loss   float64
 }
 
-// Terms add up to a ceiling. The first is the baseline.
+// Terms add up to a ceiling's mean loss. The first is the baseline.
 type Terms []Term
+
+// with adds a loss to the term of its kind and column, which is new if need be.
+func (terms Terms) with(kind Kind, column string, loss float64) Terms {
+	terms = slices.Clone(terms)
+	if i := slices.IndexFunc(terms, func(t Term) bool { return t.Kind == kind && t.Column == column }); i >= 0 {
+		terms[i].Loss += loss
+	} else if loss != 0 || kind == Baseline {
+		terms = append(terms, Term{kind, column, loss})
+	}
+	return terms
+}
 
 // Loss returns the sum of the terms of some kinds or, given none, of all.
 func (terms Terms) Loss(kinds ...Kind) (sum float64) {
@@ -45,20 +60,7 @@ func (terms Terms) Loss(kinds ...Kind) (sum float64) {
 			sum += term.Loss
 		}
 	}
-	return max(0, sum)
-}
-
-// Rise returns the sum of the terms that raise the ceiling above the baseline.
-func (terms Terms) Rise() (sum float64) {
-	for _, term := range terms[1:] {
-		sum += max(0, term.Loss)
-	}
 	return sum
-}
-
-// Has reports whether there is a term of a kind.
-func (terms Terms) Has(kind Kind) bool {
-	return slices.ContainsFunc(terms, func(term Term) bool { return term.Kind == kind })
 }
 
 // An Item is a term as the user sees it.
@@ -68,17 +70,12 @@ type Item struct {
 	Amount float64 `json:"amount"`
 }
 
-// Items gives the terms in the target's units, so that they add up to the ceiling. Each
-// has the share of the rise above the baseline that it has of the rise in loss.
-func (terms Terms) Items(ref *risk.Reference) []Item {
-	baseline, ceiling := math.Sqrt(terms[0].Loss), math.Sqrt(terms.Loss())
-	items := []Item{{Kind: Baseline, Amount: baseline}}
-	for _, term := range terms[1:] {
-		item := Item{Kind: term.Kind, Amount: term.Loss / (ceiling + baseline)}
-		if term.Column != risk.NoColumn {
-			item.Column = ref.Encoder.Columns[term.Column].Field.Name
-		}
-		items = append(items, item)
+// Items gives the terms in a metric's units, so that they add up to the ceiling. Each has
+// the share of the rise above the baseline that it has of the rise in loss.
+func (c *Ceiling) Items() []Item {
+	baseline, perLoss := c.Metric.Error(c.Terms[0].Loss), 1.0
+	if c.Metric.Power() == 2 {
+		perLoss = 1 / max(c.Value()+baseline, math.SmallestNonzeroFloat32)
 	}
-	return items
+	return append([]Item{{Kind: Baseline, Amount: baseline}}, dense.Map(c.Terms[1:], func(t Term) Item { return Item{t.Kind, t.Column, t.Loss * perLoss} })...)
 }

@@ -3,14 +3,16 @@ package ceiling
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/internal/sample"
 	"github.com/tds-learning/tds/tdsnb/internal/spectral"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
-// Trusted is the rows of a batch that are not far and have a leverage within the cut.
+// Trusted is the rows of a batch that are not far, and whose expected loss is within the cut.
 type Trusted struct {
 	Cut     float64
 	Rows    int
@@ -20,111 +22,125 @@ type Trusted struct {
 // NoCut is the cut under which only far rows are set aside.
 const NoCut = math.MaxFloat64
 
-// Ordinary reports, for each row, whether it is not far and has a leverage within the cut.
-func (j *Judge) Ordinary(rows sample.Rows, cut float64) ([]bool, error) {
-	ordinary := j.Far(rows)
-	for i, far := range ordinary {
-		ordinary[i] = !far
-	}
-	if cut == NoCut {
-		return ordinary, nil
-	}
-	fixed, err := j.Fixed()
-	if err != nil {
-		return nil, err
-	}
-	for i, leverage := range fixed.Leverage(fixed.Of(rows.X)) {
-		ordinary[i] = ordinary[i] && leverage <= cut
-	}
-	return ordinary, nil
+// Within reports whether a row is in the part under a cut.
+func Within(r *risk.Row, cut float64) bool { return !r.Far && r.Expected() <= cut }
+
+// Holds reports whether a row is trusted.
+func (t Trusted) Holds(r *risk.Row) bool { return t.Rows > 0 && Within(r, t.Cut) }
+
+// Part returns the rows within a cut, and their measure.
+func Part(rows sample.Rows, measured []risk.Row, cut float64) (sample.Rows, []risk.Row) {
+	kept := dense.Where(len(measured), func(i int) bool { return Within(&measured[i], cut) })
+	return rows.Take(kept), dense.Pick(measured, kept)
 }
 
-// Within returns the ordinary rows.
-func (j *Judge) Within(rows sample.Rows, cut float64) (sample.Rows, error) {
-	ordinary, err := j.Ordinary(rows, cut)
-	if err != nil {
-		return rows, err
-	}
-	return rows.Where(func(row int) bool { return ordinary[row] }), nil
-}
+// MostCuts is how many [Verdict.Cuts] may return.
+const MostCuts = 3
 
-// FaultCut returns the leverage beyond which a row of a batch is at fault.
-func (j *Judge) FaultCut(trusted Trusted) (float64, error) {
-	if trusted.Rows > 0 {
-		return trusted.Cut, nil
-	}
-	fixed, err := j.Fixed()
-	if err != nil {
-		return 0, err
-	}
-	return stats.Quantile(fixed.Leverages, cutQuantiles[0]), nil
-}
+// fewestTrusted rows can pass as a batch with some room.
+const fewestTrusted = 30
 
-// cutQuantiles of the reference rows' leverages are the cuts that are tried.
-var cutQuantiles = [...]float64{0.995, 0.98, 0.95, 0.9}
-
-// MostCuts is how many [Judge.Cuts] may return.
-const MostCuts = len(cutQuantiles)
-
-// Cuts returns those under which a part of a rejected batch may pass, the loosest first.
-//
-// The part must be half of the batch, and look like the training rows under the same cut:
-// in a batch with a wrong unit many rows look ordinary alone, and all are wrong.
-func (j *Judge) Cuts(v *Verdict, rows sample.Rows, seed uint64) (cuts []float64, err error) {
-	const fewestRows = 100                                            // with 30, a wrong unit can pass
-	if v.Status != Rejected || v.Refuted() || v.Terms.Has(Shuffled) { // after either, any row may be wrong
+// Rough returns the ceiling of the rows of a sample that are within a cut, by a rough
+// test. It is nil if they are too few.
+func Rough(m *risk.Measure, rows sample.Rows, measured []risk.Row, cut float64, s Settings) (*Ceiling, error) {
+	if rows, measured = Part(rows, measured, cut); rows.Len() < fewestTrusted {
 		return nil, nil
 	}
-	fixed, err := j.Fixed()
-	if err != nil {
-		return nil, err
-	}
-	near, _ := j.Ordinary(rows, NoCut)
-	// A few far rows that the sample missed leave it nothing to judge by.
-	if missed := rows.Len() < v.Rows && !slices.Contains(near, false); !missed && !j.hasBadCells(rows, near) {
-		return nil, nil
-	}
-	phi := fixed.Of(rows.X)
-	leverages, sorted := fixed.Leverage(phi), stats.Sorted(fixed.Leverages)
-	for _, quantile := range cutQuantiles {
-		cut := stats.At(sorted, quantile)
-		kept := dense.Where(rows.Len(), func(i int) bool { return near[i] && leverages[i] <= cut })
-		if 2*len(kept) < rows.Len() || len(kept) < fewestRows {
-			break
+	return BoundRows(m, rows, measured, spectral.RoughLandmarks, s)
+}
+
+// Risks returns the expected losses of the rows that are not far, in rising order.
+func Risks(measured []risk.Row) (risks []float64) {
+	for i := range measured {
+		if !measured[i].Far {
+			risks = append(risks, measured[i].Expected())
 		}
-		peers := dense.Take(fixed.Phi, dense.Where(len(sorted), func(i int) bool { return fixed.Leverages[i] <= cut }))
-		differs, err := spectral.Shifted(peers, dense.Take(phi, kept), 1, seed+1)
+	}
+	slices.Sort(risks)
+	return risks
+}
+
+// Salvageable reports that no row is trusted yet, and some may be. After a veto or against
+// the labels, the rows that look ordinary are as wrong as the rest.
+func (v *Verdict) Salvageable() bool {
+	o := v.Observed
+	return v.Trusted.Rows == 0 && len(v.Findings.Vetoes) == 0 && !v.Refuted() && (o == nil || !o.Decides || v.Findings.Inputs.Expected >= v.Expected)
+}
+
+// Cuts returns those under which a part of a batch is likely to pass, the loosest first.
+// It finds the largest such part of a fair sample by bisection.
+func (v *Verdict) Cuts(m *risk.Measure, rows sample.Rows, measured []risk.Row, s Settings) ([]float64, error) {
+	const steps = 5 // to within 3% of the rows
+	risks := Risks(measured)
+	if !v.Salvageable() || len(risks) < fewestTrusted {
+		return nil, nil
+	}
+	cutAt := func(share float64) float64 {
+		if share == 1 {
+			return NoCut
+		}
+		// Half way to the next row, so that rounding moves no row across it.
+		last := max(0, int(share*float64(len(risks)))-1)
+		next := sort.SearchFloat64s(risks, risks[last]*(1+1e-9))
+		return (risks[last] + risks[min(next, len(risks)-1)]*(1+1e-9)) / 2
+	}
+	passing, failing, share := 0.0, 1.0, 1.0
+	if v.Far == 0 {
+		share = 0.5
+	}
+	for range steps + 1 {
+		c, err := Rough(m, rows, measured, cutAt(share), s)
 		if err != nil {
 			return nil, err
 		}
-		if !differs {
-			cuts = append(cuts, cut)
+		// The luck of few rows can fail a part that is too small, and a smaller one would not help.
+		switch {
+		case c != nil && v.passes(c, s):
+			passing = share
+		case c == nil:
+			return v.cutsBelow(passing, cutAt), nil
+		default:
+			failing = share
+		}
+		if share = (passing + failing) / 2; passing == 1 {
+			break
 		}
 	}
-	return cuts, nil
+	return v.cutsBelow(passing, cutAt), nil
 }
+
+// cutsBelow leaves room for the full test, which sees more than the rough one.
+func (v *Verdict) cutsBelow(share float64, cutAt func(float64) float64) []float64 {
+	if share == 0 {
+		return nil
+	}
+	return slices.Compact([]float64{cutAt(share), cutAt(share * 0.9), cutAt(share * 0.7)})
+}
+
+func (v *Verdict) corrected(part *Ceiling) *Ceiling {
+	corrected := Verdict{Ceiling: *part, Findings: Findings{Inputs: *part}}
+	corrected.correct(v.Findings.Earlier)
+	return &corrected.Ceiling
+}
+
+func (v *Verdict) passes(part *Ceiling, s Settings) bool { return v.corrected(part).Value() <= s.Limit }
 
 // Trust takes the ceiling of the rows within a cut, and trusts them if they pass.
-func (v *Verdict) Trust(cut float64, part *Ceiling, limit float64) bool {
-	const chanceGrowth = 1.25 // about what chance gives rows that have not shifted
-	passes := part.Value() <= limit && part.Growth <= chanceGrowth && !part.Terms.Has(Shuffled) && 2*part.Rows >= v.Rows
-	if passes {
-		v.Trusted = Trusted{cut, part.Rows, part.Value()}
+func (v *Verdict) Trust(cut float64, part *Ceiling, s Settings) bool {
+	if v.passes(part, s) {
+		v.Trusted = Trusted{cut, part.Rows, v.corrected(part).Value()}
 	}
-	return passes
+	return v.Trusted.Rows > 0
 }
 
-// hasBadCells reports whether single cells can account for a rejection. If every column
-// looks as before and the far rows are odd only in combination, a column may be shuffled,
-// and then the rows that happen to look ordinary are as wrong as those.
-func (j *Judge) hasBadCells(rows sample.Rows, near []bool) bool {
-	if marginsMoved(j.X, rows.X, math.Sqrt(1/float64(len(j.Errors))+1/float64(rows.Len()))) {
-		return true
+// Outlook returns a row's expected loss in its batch, and the loss that its interval allows
+// for. The rows' expected losses average to the estimate.
+func (v *Verdict) Outlook(r *risk.Row) (expected, allowed float64) {
+	expected = r.Expected() * (v.Expected / v.OfRows)
+	doubt := v.Doubt
+	if o := v.Observed; o != nil && o.Decides {
+		doubt = min(doubt, stats.Square(math.Log(v.Metric.LossOf(o.High/max(o.Error, 1e-300))+1e-300)/2))
 	}
-	overshoots, _ := j.Overshoots(rows.X)
-	far := dense.Where(rows.Len(), func(i int) bool { return !near[i] })
-	bad := dense.Where(len(far), func(k int) bool {
-		return overshoots[far[k]] > 0 || j.Wild(rows.Tags[far[k]].Given)
-	})
-	return 2*len(bad) > len(far)
+	// A mixture over an unknown factor has the longer tail. Half a standard deviation is calibrated; see docs/method.md.
+	return expected, expected * math.Exp(math.Sqrt(doubt)/2)
 }

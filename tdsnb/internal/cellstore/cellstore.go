@@ -52,7 +52,7 @@ func Tested[T any](t *pass.Test, batch table.Source, d pass.Division, work func(
 		return work() // which words the error
 	}
 	divider, _ := rows.Conform([]table.Field{{Name: d.Column, Kind: table.Text}})
-	data, err := remembered(key("test", t.Settings, k, t.Model.Checksum, d, rows, read, divider), func() ([]byte, error) {
+	data, err := remembered(key("test", t.Settings, t.Audit, t.Earlier, k, t.Model.Checksum, d, rows, read, divider), func() ([]byte, error) {
 		fresh, err := work()
 		if err != nil {
 			return nil, err

@@ -3,10 +3,10 @@ package encode
 import (
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
-	"github.com/tds-learning/tds/tdsnb/table"
 )
 
 // A Cycle is a period by which a date repeats. The values are stored in saved models.
@@ -66,21 +66,7 @@ func coveredCycles(sorted []float64) []Cycle {
 	return covered
 }
 
-// Expire watches a date for rows that are more than a horizon, in seconds, past its
-// last training value. It adds a coordinate, 0 on the training rows, that counts the
-// further horizons, and returns the time from which they count.
-func (e *Encoder) Expire(date *table.Column, horizon float64) (deadline float64) {
-	sorted := stats.Sorted(date.Floats())
-	column := slices.IndexFunc(e.Columns, func(c Column) bool { return c.Field.Name == date.Name() })
-	if column < 0 {
-		column, e.Columns = len(e.Columns), append(e.Columns, Column{Field: date.Field(), Low: sorted[0], High: sorted[len(sorted)-1]})
-		e.indexLevels()
-	}
-	record := &e.Columns[column]
-	record.Expires, record.Deadline = true, record.High+horizon
-	e.Coordinates = append(e.Coordinates, Coordinate{Column: column, Role: Late, Center: record.Deadline, Scale: horizon})
-	return record.Deadline
+// Moment writes a time's date and, unless it is midnight, its clock.
+func Moment(seconds float64) string {
+	return strings.TrimSuffix(time.Unix(int64(math.Floor(seconds)), 0).UTC().Format(time.DateTime), " 00:00:00")
 }
-
-// Day writes a time's date.
-func Day(seconds float64) string { return time.Unix(int64(seconds), 0).UTC().Format(time.DateOnly) }

@@ -9,9 +9,11 @@ package encode
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -28,7 +30,6 @@ const (
 	Cosine                // likewise
 	Blank                 // 1 where the cell is blank
 	Novel                 // 1 for an unseen category, or where a constant is not Center
-	Late                  // how many times Scale a date is past Center
 )
 
 // Continuous reports whether the coordinate takes more values than 0 and 1.
@@ -48,17 +49,14 @@ type Column struct {
 	Low, High  float64   // of a number or a time
 	Levels     []string  // of a category, the most frequent first
 	LevelMeans []float64 // for each level, where there are too many for indicators
-	// Expires says that times past the Deadline are too late for a model with a trend.
-	Expires  bool
-	Deadline float64
 }
 
-// Outside reports whether a cell is a number beyond the training range, an unseen category, or a time that is too late.
+// Outside reports whether a cell is a number beyond the training range, or an unseen category.
 func (c *Column) Outside(cell float64) bool {
 	if c.Field.Kind == table.Number {
 		return cell < c.Low && !sameNumber(cell, c.Low) || cell > c.High && !sameNumber(cell, c.High)
 	}
-	return c.Field.Kind == table.Text && cell == Unseen || c.Expires && cell > c.Deadline
+	return c.Field.Kind == table.Text && cell == Unseen
 }
 
 // HoldsYears reports whether the column's numbers look like years, which are written with no separator.
@@ -106,6 +104,45 @@ func (e *Encoder) Cycles(column int) []Cycle {
 	return used
 }
 
+// ValueOf returns the coordinate that holds a column's number, or -1.
+func (e *Encoder) ValueOf(column int) int {
+	return slices.IndexFunc(e.Coordinates, func(c Coordinate) bool { return c.Column == column && c.Role == Value })
+}
+
+// Numbers returns the cells of a column that has a value, from encoded rows.
+func (e *Encoder) Numbers(column int, x *mat.Dense) []float64 {
+	j, blank := e.ValueOf(column), slices.Index(e.Coordinates, Coordinate{Column: column, Role: Blank})
+	cells := mat.Col(nil, j, x)
+	for i, z := range cells {
+		if cells[i] = e.Decode(j, z); blank >= 0 && x.At(i, blank) > 0 {
+			cells[i] = math.NaN()
+		}
+	}
+	return cells
+}
+
+// Blanks counts an encoded row's blank inputs.
+func (e *Encoder) Blanks(row []float64) int {
+	return len(dense.Where(len(row), func(j int) bool { return e.Coordinates[j].Role == Blank && row[j] > 0 }))
+}
+
+// Empty reports whether an encoded row is blank in every input, as no training row is.
+func (e *Encoder) Empty(row []float64) bool {
+	var novel bool
+	for j := len(row) - 1; j >= 0; j-- {
+		if e.Coordinates[j].Role == Blank {
+			if row[j] == 0 {
+				return false
+			}
+			novel = novel || j >= e.Known
+		}
+	}
+	return novel
+}
+
+// At returns coordinate j of a cell.
+func (e *Encoder) At(j int, cell float64) float64 { return e.coordinate(&e.Coordinates[j], cell) }
+
 // Name says what coordinate j measures.
 func (e *Encoder) Name(j int) string {
 	c := e.Coordinates[j]
@@ -123,8 +160,6 @@ func (e *Encoder) Name(j int) string {
 		return fmt.Sprintf("[%s is blank]", name)
 	case Novel:
 		return fmt.Sprintf("[%s is new]", name)
-	case Late:
-		return fmt.Sprintf("[%s's lateness]", name)
 	default:
 		return name
 	}
@@ -212,8 +247,6 @@ func (e *Encoder) coordinate(c *Coordinate, cell float64) float64 {
 			return 0
 		}
 		return e.Columns[c.Column].LevelMeans[int(cell)]
-	case Late:
-		return max(0, cell-c.Center) / c.Scale
 	case Sine:
 		return math.Sqrt2 * math.Sin(2*math.Pi*Cycle(c.Index).Phase(cell))
 	case Cosine:

@@ -31,8 +31,6 @@ func (c *Coordinate) fits(column *Column) bool {
 		return kind == table.Text && c.Index < len(column.Levels)
 	case LevelMean:
 		return kind == table.Text && len(column.LevelMeans) == len(column.Levels)
-	case Late:
-		return kind == table.Time && c.Scale > 0
 	case Sine, Cosine:
 		return kind == table.Time && c.Index < int(cycleCount)
 	default:

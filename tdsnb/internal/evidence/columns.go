@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/tds-learning/tds/tdsnb"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -15,11 +16,14 @@ import (
 // level is the chance that the per-column tests reject an unshifted batch, at most.
 const level = 0.05
 
-// driftedColumn tests each column of a batch against the training rows', with
+// driftedColumn tests each input of a batch against the training rows', with
 // Bonferroni's correction. It returns the one of least p-value, or "" if all pass.
-func driftedColumn(train, batch *table.Table) (string, error) {
+func driftedColumn(train, batch *table.Table, model *tdsnb.Model) (string, error) {
 	worst, least := "", level/float64(len(batch.Columns()))
 	for _, column := range batch.Columns() {
+		if !slices.ContainsFunc(model.Columns, func(d tdsnb.Decision) bool { return d.Input && d.Column == column.Name() }) {
+			continue
+		}
 		reference, err := train.Column(column.Name())
 		if err != nil {
 			return "", err

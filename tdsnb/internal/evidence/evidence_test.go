@@ -36,9 +36,10 @@ func TestQuickCut(t *testing.T) {
 		case within:
 			ok = o.held() && o.drifted != ""
 		case corrupted:
-			ok = o.harmful() && !accepted(o) && rightCause(o) && !o.salvageHarmful()
+			// Adding to a cell can make it another ordinary one, as a real shift would, so its row may be trusted.
+			ok = o.harmful() && !accepted(o) && rightCause(o) && (!o.salvageHarmful() || strings.Contains(o.name, "+"))
 		case relabeled: // it would be rejected if labels reached Test
-			ok = o.harmful() && accepted(o) && o.verdict.Observed == nil
+			ok = o.harmful() && accepted(o) && o.verdict.Observed == nil && !o.audited.Accepted
 		}
 		if !ok {
 			t.Errorf("%s: true error %.3g against %.3g, cause %q, drifted %q: %v", o.name, o.truth, o.control, o.cause, o.drifted, o.verdict)
@@ -102,13 +103,14 @@ func TestReportCountsAndListsEachMistake(t *testing.T) {
 		return outcome{batch: batch{family: f, name: name, rows: rows}, study: "s", control: 2, truth: truth,
 			verdict: &tdsnb.Verdict{Accepted: status == tdsnb.Accepted, Status: status, Baseline: 2, Ceiling: ceiling}}
 	}
-	got := report(settings{}, []outcome{
+	figures, mistakes := report(settings{}, []outcome{
 		made(unshifted, "right", 2, 2.5, tdsnb.Accepted),
 		made(unshifted, "timid", 2, 4, tdsnb.Undecided),
 		made(corrupted, "missed", 4, 2.5, tdsnb.Accepted),
 		made(corrupted, "caught", 4, 8, tdsnb.Rejected),
 		made(within, "borderline", 2.7, 8, tdsnb.Rejected),
 	})
+	got := figures + mistakes
 	for _, want := range []string{
 		"| Harmful batches accepted | 1 of 2 | 2 of 2 |", "| Unshifted batches accepted | 1 of 2 |", "| Ceiling held | 4 of 5 |",
 		"| Median ceiling over true error | 2.00 |", "Harmful, and accepted: 1", "| s | missed | 1 | 1.00 | 2.00 | 1.25 | accepted |",

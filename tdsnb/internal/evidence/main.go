@@ -1,5 +1,5 @@
 // Command evidence measures how good tdsnb's verdicts are, on the project's own
-// datasets and beside per-column tests. It prints the figures in docs/evidence.md.
+// datasets and beside per-column tests. It prints the figures in docs/evidence.md, and every mistake.
 package main
 
 import (
@@ -47,8 +47,8 @@ func run(s settings, write bool) error {
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	figures := report(s, slices.Concat(outcomes...))
-	fmt.Print(figures)
+	figures, mistakes := report(s, slices.Concat(outcomes...))
+	fmt.Print(figures, mistakes)
 	if write {
 		return replaceFigures(docPath, figures)
 	}

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tds-learning/tds/tdsnb"
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -31,11 +34,25 @@ type outcome struct {
 	control, truth, salvaged float64
 	cause                    string // Explain's first, for a harmful batch with a changed column
 	drifted                  string // the per-column tests' worst column, if they reject
+
+	covered float64                         // the share of labels within their intervals
+	heldIn  map[tdsnb.Metric]bool           // under each metric that the labels allow
+	without map[ceiling.Kind]*tdsnb.Verdict // with each of its terms left out
+	audited *tdsnb.Verdict                  // with 50 labels, on a natural shift
 }
 
 func (o outcome) harmful() bool  { return o.truth > harmfulAbove*o.control }
 func (o outcome) harmless() bool { return o.truth <= harmlessUpTo*o.control }
 func (o outcome) held() bool     { return o.truth <= o.verdict.Ceiling }
+
+// bounded reports that the verdict gives a ceiling, which one with a veto does not.
+func (o outcome) bounded() bool { return o.verdict.Vetoes == nil }
+
+// with returns the outcome under another verdict, if there is one.
+func (o outcome) with(v *tdsnb.Verdict) outcome {
+	o.verdict = cmp.Or(v, o.verdict)
+	return o
+}
 
 func (o outcome) isSalvaged() bool     { return !o.verdict.Accepted && o.verdict.TrustedRows > 0 }
 func (o outcome) salvageHarmful() bool { return o.salvaged > harmfulAbove*o.control }
@@ -44,7 +61,7 @@ func (o outcome) salvageHarmful() bool { return o.salvaged > harmfulAbove*o.cont
 func (o outcome) hasCause() bool { return o.harmful() && o.column != "" && !o.verdict.Accepted }
 
 func (s study) measure(with settings) ([]outcome, error) {
-	model, err := tdsnb.Learn(s.train, s.target, tdsnb.WithMethod(with.method), tdsnb.WithSeed(with.seed))
+	model, err := tdsnb.Learn(s.train, s.target, append(s.options, tdsnb.WithMethod(with.method), tdsnb.WithSeed(with.seed))...)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.name, err)
 	}
@@ -84,7 +101,7 @@ func (o *outcome) judge(model *tdsnb.Model, train *table.Table, seed uint64) err
 		return err
 	}
 	o.truth = stats.RMS(residuals)
-	if o.drifted, err = driftedColumn(train, inputs); err != nil {
+	if o.drifted, err = driftedColumn(train, inputs, model); err != nil {
 		return err
 	}
 	if o.verdict, err = tdsnb.Test(model, inputs, tdsnb.WithSeed(seed)); err != nil {
@@ -99,26 +116,6 @@ func (o *outcome) judge(model *tdsnb.Model, train *table.Table, seed uint64) err
 			o.cause = why.Causes[0].Column
 		}
 	}
-	if o.isSalvaged() {
-		o.salvaged, err = trustedError(o.verdict, residuals)
-	}
-	return err
-}
-
-func trustedError(verdict *tdsnb.Verdict, residuals []float64) (float64, error) {
-	results, err := verdict.Results()
-	if err != nil {
-		return 0, err
-	}
-	trusted, err := results.Column("trusted")
-	if err != nil {
-		return 0, err
-	}
-	var kept []float64
-	for i, residual := range residuals {
-		if trusted.Text(i) == "true" {
-			kept = append(kept, residual)
-		}
-	}
-	return stats.RMS(kept), nil
+	labels, _ := o.rows.Column(model.Target)
+	return errors.Join(o.judgeRows(labels.Floats(), residuals), o.judgeMetrics(model, inputs, labels.Floats(), seed), o.ablate(model, inputs, seed), o.audit(model, inputs, labels.Floats(), seed))
 }

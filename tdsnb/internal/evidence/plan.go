@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tds-learning/tds/datasets"
+	"github.com/tds-learning/tds/tdsnb"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -30,16 +31,18 @@ const (
 	withheld  family = "Withheld category"
 	natural   family = "Another place or time"
 	corrupted family = "Corrupted cells"
+	staged    family = "Copied rows, a drift or stray predictions"
 	relabeled family = "Change in y given x"
 )
 
-var families = []family{unshifted, within, beyond, withheld, natural, corrupted, relabeled}
+var families = []family{unshifted, within, beyond, withheld, natural, corrupted, staged, relabeled}
 
 // A study is one model's training rows, unshifted control rows, and batches.
 type study struct {
 	name, target   string
 	train, control *table.Table
 	batches        []batch
+	options        []tdsnb.LearnOption
 }
 
 // A batch has its labels, which only the scoring may see.
@@ -71,7 +74,7 @@ func (p problem) plan(seed uint64) ([]study, error) {
 	}
 	plan := &planner{problem: p, target: dataset.Target, seed: seed}
 	plan.shiftControl(rows)
-	plan.errs = append(plan.errs, plan.cutRanges(rows), plan.withhold(rows))
+	plan.errs = append(plan.errs, plan.cutRanges(rows), plan.withhold(rows), plan.copyRows(rows), plan.drift(rows))
 	for _, d := range p.natural {
 		plan.errs = append(plan.errs, plan.divide(rows, d))
 	}
@@ -101,7 +104,7 @@ func (p *planner) add(f family, name, column string, small ...int) func(*table.T
 			p.errs = append(p.errs, fmt.Errorf("%s, %s: %w", p.dataset, name, err))
 			return
 		}
-		s := &p.studies[len(p.studies)-1]
+		s := p.latest()
 		for i, size := range append([]int{fullBatch}, small...) {
 			if i == 0 || size < rows.Len() {
 				s.batches = append(s.batches, batch{f, name, column, i > 0, rows.Sample(size, p.draw())})
@@ -180,14 +183,18 @@ func (p *planner) divide(rows *table.Table, d division) error {
 	}); err != nil {
 		return err
 	}
-	rows, err := rows.Drop(d.column)
-	if err != nil {
-		return err
+	option := tdsnb.WithIgnored(d.column)
+	if d.as != nil {
+		option = d.as(d.column)
 	}
 	p.begin(d.name, rows.Take(parts[""]))
-	delete(parts, "")
 	for _, name := range slices.Sorted(maps.Keys(parts)) {
-		p.add(natural, name, "", smallBatches[0])(rows.Take(parts[name]), nil)
+		if name != "" && len(parts[name]) >= smallBatches[0] {
+			p.add(natural, name, "", smallBatches[0])(rows.Take(parts[name]), nil)
+		}
 	}
-	return nil
+	p.latest().options = []tdsnb.LearnOption{option}
+	return p.repeatWithOwnModel()
 }
+
+func (p *planner) latest() *study { return &p.studies[len(p.studies)-1] }

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tds-learning/tds/tdsnb"
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/internal/words"
 )
@@ -32,8 +35,6 @@ func share(outcomes []outcome, among, with trait) string {
 	return fmt.Sprintf("%d of %d", len(where(outcomes, with)), len(outcomes))
 }
 
-func anyOutcome(outcome) bool { return true }
-
 func medianSlack(outcomes []outcome) string {
 	if len(outcomes) == 0 {
 		return "–"
@@ -56,18 +57,50 @@ func (p *page) table(title string, heads ...string) {
 	p.WriteString(strings.Repeat("|---", len(heads)) + "|\n")
 }
 
-func report(s settings, outcomes []outcome) string {
-	p := &page{}
+// report returns the figures, and then the list of every mistake.
+func report(s settings, outcomes []outcome) (figures, mistakes string) {
+	p, list := &page{}, &page{}
 	fmt.Fprintf(p, "Seed %d, %s method, %d batches.\n", s.seed, s.method, len(outcomes))
-	p.headline(where(outcomes, func(o outcome) bool { return o.family != relabeled }))
-	p.table("By kind of shift", "Shift", "Batches", "Harmful accepted", "by column tests", "Harmless accepted", "by column tests", "Ceiling held")
+	inputs := where(outcomes, func(o outcome) bool { return o.family != relabeled })
+	p.headline(inputs)
+	p.families(where(outcomes, func(o outcome) bool { return !o.small }))
+	p.table("The ceiling held, under each metric", dense.Map(metrics, tdsnb.Metric.Name)...)
+	p.row(dense.Map(metrics, func(m tdsnb.Metric) string {
+		return share(outcomes, func(o outcome) bool { _, tried := o.heldIn[m]; return tried }, func(o outcome) bool { return o.heldIn[m] })
+	})...)
+	p.ablation(inputs)
+	list.mistakes(outcomes)
+	return p.String(), list.String()
+}
+
+var rateHeads = []string{"Harmful accepted", "Harmless accepted", "Ceiling held", "when accepted"}
+
+func rates(outcomes []outcome) []string {
+	return []string{
+		share(outcomes, outcome.harmful, accepted), share(outcomes, outcome.harmless, accepted),
+		share(outcomes, outcome.bounded, outcome.held), share(outcomes, accepted, outcome.held),
+	}
+}
+
+func (p *page) families(outcomes []outcome) {
+	p.table("By kind of shift, on full batches", slices.Concat([]string{"Shift"}, rateHeads, []string{"90% intervals covered"})...)
 	for _, f := range families {
 		of := where(outcomes, func(o outcome) bool { return o.family == f })
-		p.row(string(f), fmt.Sprint(len(of)), share(of, outcome.harmful, accepted), share(of, outcome.harmful, passesColumns),
-			share(of, outcome.harmless, accepted), share(of, outcome.harmless, passesColumns), share(of, anyOutcome, outcome.held))
+		covered := stats.Mean(dense.Map(of, func(o outcome) float64 { return o.covered }))
+		p.row(slices.Concat([]string{string(f)}, rates(of), []string{fmt.Sprintf("%.0f%%", 100*covered)})...)
+		if audited := where(of, func(o outcome) bool { return o.audited != nil }); len(audited) > 0 {
+			p.row(slices.Concat([]string{"… with an audit of 50"}, rates(dense.Map(audited, func(o outcome) outcome { return o.with(o.audited) })), []string{""})...)
+		}
 	}
-	p.mistakes(outcomes)
-	return p.String()
+}
+
+func (p *page) ablation(outcomes []outcome) {
+	p.table("With one term left out", slices.Concat([]string{"Left out"}, rateHeads, []string{"Over 3 times the truth"})...)
+	for _, kind := range append([]ceiling.Kind{"nothing"}, ablated...) {
+		without := dense.Map(outcomes, func(o outcome) outcome { return o.with(o.without[kind]) })
+		loose := where(without, func(o outcome) bool { return o.bounded() && o.verdict.Ceiling > 3*o.truth })
+		p.row(slices.Concat([]string{string(kind)}, rates(without), []string{fmt.Sprint(len(loose))})...)
+	}
 }
 
 func (p *page) headline(outcomes []outcome) {
@@ -82,11 +115,11 @@ func (p *page) headline(outcomes []outcome) {
 	both("Harmful batches accepted", outcome.harmful, accepted, passesColumns)
 	both("Harmless shifts accepted", shiftedSafely, accepted, passesColumns)
 	both("Unshifted batches accepted", isUnshifted, accepted, passesColumns)
-	alone("Ceiling held", anyOutcome, outcome.held)
+	alone("Ceiling held", outcome.bounded, outcome.held)
 	alone("Ceiling held, when accepted", accepted, outcome.held)
-	p.row("Median ceiling over true error", medianSlack(full), "–", medianSlack(small), "–")
+	p.row("Median ceiling over true error", medianSlack(where(full, outcome.bounded)), "–", medianSlack(where(small, outcome.bounded)), "–")
 	p.row("The same, when accepted", medianSlack(where(full, accepted)), "–", medianSlack(where(small, accepted)), "–")
-	alone("Salvaged parts that are harmful", outcome.isSalvaged, outcome.salvageHarmful)
+	alone("Trusted parts that are harmful", outcome.isSalvaged, outcome.salvageHarmful)
 	both("First cause is the changed column", outcome.hasCause, rightCause, func(o outcome) bool { return o.drifted == o.column })
 }
 
@@ -96,8 +129,8 @@ var faults = []struct {
 	has   trait
 }{
 	{"Harmful, and accepted", func(o outcome) bool { return o.harmful() && accepted(o) }},
-	{"Harmful rows salvaged", outcome.salvageHarmful},
-	{"Other broken ceilings", func(o outcome) bool { return !o.held() && (!o.harmful() || !accepted(o)) }},
+	{"Harmful rows trusted", outcome.salvageHarmful},
+	{"Other broken ceilings", func(o outcome) bool { return o.bounded() && !o.held() && (!o.harmful() || !accepted(o)) }},
 	{"Unshifted, and not accepted", func(o outcome) bool { return isUnshifted(o) && !o.harmful() && !accepted(o) }},
 	{"Wrong first cause", func(o outcome) bool { return o.hasCause() && !rightCause(o) }},
 	{"Harmless, and not accepted", func(o outcome) bool { return shiftedSafely(o) && !accepted(o) }},

@@ -2,8 +2,9 @@ package explain
 
 import (
 	"errors"
+	"maps"
 	"math"
-	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -11,124 +12,154 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
-	"github.com/tds-learning/tds/tdsnb/internal/nearest"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
+	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/internal/sample"
+	"github.com/tds-learning/tds/tdsnb/internal/spectral"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/internal/veto"
 )
 
+// The names under which what is no input is blamed, where it has no column.
 const (
-	// mostSuspects is how many columns get counterfactuals. Each takes two ceilings.
-	mostSuspects = 8
-	// sketchRows is how many of the sample's rows, besides its far ones, they use.
-	sketchRows = 512
-	donorRows  = 2048
+	predictionName = "the prediction"
+	periodName     = "the period"
 )
 
-// suspects returns the columns that show the most signs of trouble, given their weight in the test.
-func (c *Case) suspects(marginals []marginal, strains []float64) []int {
-	weights := make([]float64, len(marginals))
-	for j, coordinate := range c.Encoder.Coordinates {
-		switch coordinate.Role {
-		case encode.Blank, encode.Novel:
-			weights[coordinate.Column] = max(weights[coordinate.Column], c.Ref.Geometry.Plain[j])
-		case encode.Late:
-			weights[coordinate.Column] = 1
+// shares returns the share of the ceiling's rise that each column accounts for, where that is notable.
+func (c *Case) shares() (map[string]float64, error) {
+	v, losses := c.tested.Verdict, map[string]float64{}
+	if v.Status != ceiling.Rejected {
+		return losses, nil
+	}
+	var unnamed, rise float64
+	for _, term := range v.Terms[1:] {
+		switch loss := max(0, term.Loss); {
+		case loss == 0 || term.Kind == ceiling.Sampling:
+			continue
+		case term.Column != "":
+			losses[term.Column] += loss
+		case term.Kind == ceiling.Labels || term.Kind == ceiling.Earlier:
+			losses[c.tested.Model.Target] += loss
+		case term.Kind == ceiling.Period || term.Kind == ceiling.Trend:
+			losses[periodName] += loss
+		case term.Kind == ceiling.Prediction && !c.corrupt():
+			losses[c.predictionName()] += loss
+		default:
+			unnamed += loss
+		}
+		rise += max(0, term.Loss)
+	}
+	if v.Refuted() {
+		losses[c.tested.Model.Target] += v.Expected
+	}
+	// A veto decides whatever the ceiling is, so it gets all that no other column claims, and as much again as the whole.
+	vetoes := slices.DeleteFunc(slices.Clone(v.Vetoes), func(found veto.Veto) bool { return found.Kind == veto.Untested })
+	for _, found := range vetoes {
+		name := c.predictionName()
+		if found.Column != risk.NoColumn {
+			name = c.name(found.Column)
+		}
+		losses[name] += (unnamed + max(rise, v.Loss)) / float64(len(vetoes))
+	}
+	if len(vetoes) == 0 && unnamed > notableShare*rise {
+		if err := c.shareOut(unnamed, losses); err != nil {
+			return nil, err
 		}
 	}
-	signs := make([]float64, len(marginals))
-	for column, m := range marginals {
-		if signs[column] = strains[column]; m.moved() {
-			signs[column] += m.distance + 5*(m.outside+m.newBlanks())
-		}
-		signs[column] = -weights[column] * (signs[column] + m.outside + 1e-3)
-	}
-	return stats.Order(signs)[:min(len(signs), mostSuspects)]
+	return c.notable(losses), nil
 }
 
-// shares returns each column's share of the ceiling's rise. A column is charged the
-// mean of two effects: what repairing it alone takes off the ceiling, which finds a
-// column that disagrees with the others, and what it adds alone, which finds one
-// whose move the others follow. These are the two ends of its Shapley value.
-func (c *Case) shares(suspects []int) ([]float64, error) {
-	const landmarks = 48
-	rows := c.sketched()
+func (c *Case) predictionName() string {
+	if field := c.tested.Model.Prediction; field != nil {
+		return field.Name
+	}
+	return predictionName
+}
+
+// notable turns losses into shares, and drops those that are small beside the others or beside the baseline.
+func (c *Case) notable(losses map[string]float64) map[string]float64 {
+	sum := func() float64 { return floats.Sum(slices.Sorted(maps.Values(losses))) }
+	least := notableShare * max(sum(), c.tested.Verdict.Terms[0].Loss)
+	maps.DeleteFunc(losses, func(_ string, loss float64) bool { return loss < least })
+	total := sum()
+	for name := range losses {
+		losses[name] /= total
+	}
+	return losses
+}
+
+// suspects returns the few columns that changed most, given their weight in the test. One that is as it was is no suspect.
+func (c *Case) suspects() []int {
+	const mostSuspects = 6 // each takes two ceilings
+	signs := make([]float64, len(c.marginals))
+	for _, pair := range c.pairs {
+		signs[pair.columns[0]], signs[pair.columns[1]] = max(signs[pair.columns[0]], pair.strain), max(signs[pair.columns[1]], pair.strain)
+	}
+	for j, coordinate := range c.Encoder.Coordinates {
+		if m := &c.marginals[coordinate.Column]; coordinate.Role == encode.Blank {
+			if m.moved() {
+				signs[coordinate.Column] += m.distance + m.outside + math.Abs(m.blankAfter-m.blankBefore)
+			}
+			signs[coordinate.Column] *= c.Geometry.Plain[j]
+		}
+	}
+	order := stats.Descending(signs)
+	return slices.DeleteFunc(order[:min(len(order), mostSuspects)], func(column int) bool { return signs[column] == 0 })
+}
+
+// shareOut adds a loss to the suspects. Each is charged by the sum of two effects: what repairing
+// it alone takes off the ceiling, which finds a column that disagrees with the others, and what it
+// adds alone, which finds one whose move the others follow. These are the two ends of its Shapley value.
+func (c *Case) shareOut(loss float64, losses map[string]float64) error {
+	suspects := c.suspects()
+	if len(suspects) == 0 {
+		return nil
+	}
 	// Each variant says which of the batch's columns it keeps.
 	variants := []func(int) bool{func(int) bool { return true }, func(int) bool { return false }}
 	for _, suspect := range suspects {
 		variants = append(variants, func(column int) bool { return column != suspect }, func(column int) bool { return column == suspect })
 	}
 	ceilings, failures := make([]float64, len(variants)), make([]error, len(variants))
-	parallel.For(len(variants), func(v int) {
-		variant := rows
-		if v > 0 {
-			variant.X = c.repair(rows.X, variants[v])
-		}
-		bound, err := c.Ref.BoundRows(variant, rows.Head(landmarks), c.Settings)
-		if failures[v] = err; err == nil {
-			// The other terms name their cause themselves.
-			ceilings[v] = math.Sqrt(bound.Terms.Loss(ceiling.Baseline, ceiling.Mix, ceiling.Spectral, ceiling.Far, ceiling.BeyondRange, ceiling.Late))
-		}
-	})
+	parallel.For(len(variants), func(v int) { ceilings[v], failures[v] = c.ceilingWith(variants[v], v > 0) })
 	whole, none := ceilings[0], ceilings[1]
-	shares := make([]float64, len(c.Encoder.Columns))
-	for i, suspect := range suspects {
-		without, alone := ceilings[2+2*i], ceilings[3+2*i]
-		shares[suspect] = max(0, whole-without) + max(0, alone-none)
+	effects := make([]float64, len(suspects))
+	for i := range suspects {
+		const noise = 0.06 // between two rough ceilings of unshifted rows
+		effects[i] = max(0, max(0, whole-ceilings[2+2*i])+max(0, ceilings[3+2*i]-none)-noise*none)
 	}
-	// Effects within the sketch's own noise are no evidence.
-	const noise = 0.06
-	for column, effect := range shares {
-		shares[column] = max(0, effect-noise*none)
-	}
-	if total := floats.Sum(shares); total > 0 {
-		floats.Scale(1/total, shares)
-	}
-	return shares, errors.Join(failures...)
-}
-
-// sketched returns the rows to sketch. A few far rows can be the whole cause, so
-// some are always among them.
-func (c *Case) sketched() sample.Rows {
-	const someFar = 4
-	far := c.Ref.Far(c.Rows)
-	rows := dense.Range(min(len(far), sketchRows))
-	included := len(dense.Where(len(rows), func(i int) bool { return far[i] }))
-	for i := len(rows); i < len(far) && included < someFar; i++ {
-		if far[i] {
-			rows, included = append(rows, i), included+1
+	for i, effect := range effects {
+		if effect > 0 {
+			losses[c.name(suspects[i])] += loss * effect / floats.Sum(effects)
 		}
 	}
-	return c.Rows.Take(rows)
+	return errors.Join(failures...)
 }
 
-// donors returns, for each row of x, a reference row that is like it in the kept columns.
-func (c *Case) donors(x *mat.Dense, keep func(column int) bool) []int {
-	owners := c.Encoder.Owners()
-	kept := dense.Where(c.Encoder.Known, func(j int) bool { return keep(owners[j]) })
-	rng := rand.New(rand.NewPCG(c.Settings.Seed, 7<<32))
-	view := func(x *mat.Dense) *mat.Dense {
-		const lottery = 0.02 // a random coordinate breaks ties, or all rows would share one donor
-		v := mat.NewDense(dense.Len(x), len(kept)+1, nil)
-		for i := range dense.Len(x) {
-			from, row := x.RawRowView(i), v.RawRowView(i)
-			for k, j := range kept {
-				row[k] = from[j] * c.Ref.Geometry.Plain[j]
+// ceilingWith returns the part of a rough ceiling that names no column, on rows that
+// take all but the kept columns from training rows like them.
+func (c *Case) ceilingWith(keep func(column int) bool, repair bool) (float64, error) {
+	const roughRows, mostFar = 384, 16 // so small a sample could miss the far rows
+	far := dense.Where(c.Rows.Len(), func(i int) bool {
+		return i >= roughRows && c.Measured[i].Far && c.Measured[i].Novelty == risk.Combination
+	})
+	rows := c.Rows.Take(append(dense.Range(min(c.Drawn, roughRows)), far[:min(len(far), mostFar)]...))
+	if repair {
+		donors := c.Donors(rows.X, keep, c.tested.Settings.Seed)
+		repaired := sample.Rows{X: dense.Take(c.X, donors), Tags: slices.Clone(rows.Tags)}
+		for j, owner := range c.Encoder.Owners() {
+			if keep(owner) {
+				repaired.X.SetCol(j, mat.Col(nil, j, rows.X))
 			}
-			row[len(kept)] = lottery * rng.Float64()
 		}
-		return v
+		rows = repaired
 	}
-	return nearest.New(view(dense.Head(c.Ref.X, donorRows))).Which(view(x))
-}
-
-// repair returns x with all but the kept columns taken from donors.
-func (c *Case) repair(x *mat.Dense, keep func(column int) bool) *mat.Dense {
-	repaired := dense.Take(c.Ref.X, c.donors(x, keep))
-	for j, owner := range c.Encoder.Owners() {
-		if keep(owner) {
-			repaired.SetCol(j, mat.Col(nil, j, x))
-		}
+	// The user's model cannot be asked about repaired rows, so ours stands in for it.
+	predictions, gaps := c.Model.Predict(rows.X), slices.Repeat([]float64{stats.Quantile(c.GapLosses, 0.5)}, rows.Len()*int(one(c.Own())))
+	bound, err := ceiling.BoundRows(c.Measure, rows, c.RowsAs(rows, predictions, gaps), spectral.RoughLandmarks, c.tested.Settings)
+	if err != nil {
+		return 0, err
 	}
-	return repaired
+	return c.Metric.Error(max(0, bound.Terms.Loss(ceiling.Baseline, ceiling.Mix, ceiling.Combination, ceiling.Sparseness, ceiling.Spectral))), nil
 }

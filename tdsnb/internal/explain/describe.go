@@ -6,180 +6,184 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
+	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/internal/veto"
 	"github.com/tds-learning/tds/tdsnb/internal/words"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
-// describe gives the plainest account of what happened to a column.
-func (c *Case) describe(column int, marginals []marginal, pairs []brokenPair, harmful bool) Finding {
-	m, record, name := marginals[column], &c.Encoder.Columns[column], c.name(column)
-	found := func(kind Kind, format string, args ...any) Finding {
-		return Finding{Column: column, Kind: kind, Text: name + " " + fmt.Sprintf(format, args...) + ".", Partner: -1}
+// describe gives the plainest account of what happened to an input. A share of 0 means that it did no harm.
+func (c *Case) describe(column int, share float64) Cause {
+	m, record, name := c.marginals[column], &c.Encoder.Columns[column], c.name(column)
+	found := func(kind, format string, args ...any) Cause {
+		return Cause{Column: name, Kind: kind, Text: name + " " + fmt.Sprintf(format, args...) + ".", Share: share}
 	}
-	if m.blanksMoved() && math.Abs(m.blankAfter-m.blankBefore) >= max(m.outside, m.distance-2*m.noise) {
-		return found(Blanks, "is blank in %s of rows, against %s in training", words.Percent(m.blankAfter), words.Percent(m.blankBefore))
+	ofColumn := func(v veto.Veto) bool { return v.Column == column }
+	if i := slices.IndexFunc(c.units, ofColumn); i >= 0 {
+		cause := found(unit, "is about %s, across its range: probably a change of unit", conversion(c.units[i].Conversion))
+		cause.Factor, cause.Offset = c.units[i].Factor, c.units[i].Offset
+		return cause
 	}
-	if factor, ok := c.unitFactor(column, marginals); ok {
-		f := found(Unit, "is about %s times what it was, across its range: probably a change of unit", words.Number(factor))
-		if f.Factor = factor; !harmful && c.Ref.Geometry.Effects[column] > c.Ref.Baseline()*c.Ref.Baseline()/4 {
-			f.Text += " If it is one, the model relies on this column and the ceiling does not hold."
-		}
-		return f
+	charged := func(kind ceiling.Kind) bool {
+		return share > 0 && slices.ContainsFunc(c.tested.Verdict.Terms, func(t ceiling.Term) bool { return t.Kind == kind && t.Column == name })
 	}
-	pair := slices.IndexFunc(pairs, func(p brokenPair) bool { return slices.Contains(p.Columns[:], column) })
-	outside := m.outsideMoved() && m.outside > (m.distance-2*m.noise)/10 || harmful && !m.moved() && pair < 0 && c.holdsFarCell(column)
+	pair := slices.IndexFunc(c.pairs, func(p brokenPair) bool { return slices.Contains(p.columns[:], column) })
+	shuffled := slices.ContainsFunc(c.tested.Verdict.Vetoes, ofColumn)
+	outside := m.outsideMoved() && m.outside > (m.distance-2*m.noise)/10 || !m.moved() && pair < 0 && !shuffled && m.outside > 0
 	switch {
-	case outside && record.Field.Kind == table.Time:
-		return found(BeyondRange, "is after %s in %s of rows, as late as %s, and the training rows have a trend",
-			encode.Day(record.Deadline), words.Percent(m.outside), encode.Day(m.after[len(m.after)-1]))
+	case (charged(ceiling.Trend) || charged(ceiling.Period)) && c.Clock != nil:
+		return c.describeOutside(name, share)
+	case m.blanksMoved() && math.Abs(m.blankAfter-m.blankBefore) >= max(m.outside, m.distance-2*m.noise) || !m.moved() && charged(ceiling.Blanks):
+		return found(string(ceiling.Blanks), "is blank in %s of rows, against %s in training", words.Percent(m.blankAfter), words.Percent(m.blankBefore))
 	case outside && record.Field.Kind == table.Text:
-		return found(NewCategory, "has values that training never had, in %s of rows: %s", words.Percent(m.outside), c.unseen(column))
+		return found(string(ceiling.NewCategory), "has values that training never had, in %s of rows: %s", words.Percent(m.outside),
+			c.listed(name, func(row int) bool { return c.Batch[column][row] == encode.Unseen }))
 	case outside:
 		extreme := m.after[len(m.after)-1]
 		if record.Low-m.after[0] > extreme-record.High {
 			extreme = m.after[0]
 		}
-		return found(BeyondRange, "is beyond its training range (%s) in %s of rows, as far as %s",
-			span(record), words.Percent(m.outside), beside(extreme, record))
-	case !m.moved() && pair >= 0:
-		partner := pairs[pair].Columns[0] + pairs[pair].Columns[1] - column
-		f := found(Relation, "looks as before on its own, but no longer goes with %s as it did%s", c.name(partner), c.correlations(column, partner))
-		f.Partner = partner
-		return f
+		value, span := beyond(record, extreme)
+		return found(string(ceiling.BeyondRange), "is beyond its training range (%s) in %s of rows, as far as %s", span, words.Percent(m.outside), value)
+	case m.stuck():
+		return found(stuck, "is %s in every row, against %s of the training rows, as if its feed had stopped or the rows were filtered by it", c.cellText(column, 0), words.Percent(m.stuckBefore))
 	case !m.moved():
-		return found(Relation, "looks as before on its own, but not beside the other columns")
-	}
-	if weakness := c.weakness(column); harmful && weakness > 1.1 {
-		return found(WeakRegion, "moved to where the model is weak (%s): its error on such training rows is %s times the usual",
-			c.movement(column, m), words.Digits(weakness, 2))
-	}
-	if harmful {
-		return found(Moved, "moved to where training rows are few (%s)", c.movement(column, m))
-	}
-	return found(Moved, "moved (%s)", c.movement(column, m))
-}
-
-// holdsFarCell reports whether a column is outside its range in a row that is far.
-func (c *Case) holdsFarCell(column int) bool {
-	cells := c.Batch[column]
-	outside := dense.Where(len(cells), func(row int) bool { return c.Encoder.Columns[column].Outside(cells[row]) })
-	return len(outside) > 0 && slices.Contains(c.Ref.Far(c.Rows.Take(outside)), true)
-}
-
-// written writes two of a column's values so that they can be told apart. Whole
-// numbers keep all their digits, and years have no separator.
-func written(record *encode.Column, a, b float64) (string, string) {
-	write := func(v float64, short string) string {
-		switch abs := math.Abs(v); {
-		case record.HoldsYears() && abs < 1e4:
-			return fmt.Sprintf("%.7g", v)
-		case abs >= 1000 && abs < 1e6 && math.Abs(a-b) >= 2:
-			return words.Digits(math.Round(v), 7)
+		text := "looks as before on its own, but not beside the other columns"
+		if pair >= 0 {
+			partner := c.pairs[pair].columns[0] + c.pairs[pair].columns[1] - column
+			text = fmt.Sprintf("looks as before on its own, but no longer goes with %s as it did%s", c.name(partner), c.correlations(column, partner))
 		}
-		return short
+		if shuffled {
+			text += ". A column may have been shuffled, as by a bad join or sort"
+		}
+		return found(relation, "%s", text)
 	}
-	first, second := words.Apart(a, b)
-	return write(a, first), write(b, second)
+	const notablyWeak = 1.1
+	if weakness := c.weakness(column, share); weakness > notablyWeak {
+		return found(weakRegion, "moved to where the model is weak (%s): its error on such training rows is %s times the usual", c.movement(column), words.Digits(weakness, 2))
+	}
+	return found(moved, "moved (%s)", c.movement(column))
 }
 
-func between(record *encode.Column, low, high float64) string {
-	from, to := written(record, low, high)
-	if low == high {
-		return from
+// conversion completes "the column is about …".
+func conversion(c veto.Conversion) string {
+	text := words.Number(c.Factor) + " times what it was"
+	switch {
+	case c.Factor == 1:
+		text = "what it was"
+	case c.Offset == 0:
+		return text
 	}
-	return from + " to " + to
+	if c.Offset < 0 {
+		return text + ", less " + words.Number(-c.Offset)
+	}
+	return text + ", plus " + words.Number(c.Offset)
 }
 
-func span(record *encode.Column) string {
-	if record.Low == record.High {
-		return "always " + words.Digits(record.Low, 7)
+// describeOutside gives the account of what is no input: the predictions, the labels, the site or the time.
+func (c *Case) describeOutside(name string, share float64) Cause {
+	v := c.tested.Verdict
+	found := func(kind ceiling.Kind, format string, args ...any) Cause {
+		return Cause{Column: name, Kind: string(kind), Text: fmt.Sprintf(format, args...) + ".", Share: share}
 	}
-	return between(record, record.Low, record.High)
+	switch covering := c.covering(); {
+	case name == c.tested.Model.Target && v.Observed != nil && v.Terms.Loss(ceiling.Labels) >= v.Terms.Loss(ceiling.Earlier):
+		text := fmt.Sprintf("%s has labels on %s, and they show an %s of %s", name, words.Count(v.Observed.Rows, "row"), c.Metric.Name(), c.Metric.Write(v.Observed.Error))
+		if v.Refuted() {
+			text += ", more than the inputs explain: the same inputs may now give other outcomes"
+		}
+		return found(ceiling.Labels, "%s", text)
+	case name == c.tested.Model.Target:
+		return found(ceiling.Labels, "%s was further off in earlier windows than their inputs explained", name)
+	case name == c.predictionName() && covering != nil && covering.Kind == veto.Constant:
+		value := stats.Quantile(c.Rows.Given(), 0.5)
+		return found(ceiling.Prediction, "%s is %s in %s of rows, though their inputs differ: the model may have stopped working", name, words.Digits(value, 7),
+			words.Percent(c.shareWhere(func(row int) bool { return veto.Same(c.Rows.Tags[row].Given, value) })))
+	case name == c.predictionName():
+		return found(ceiling.Prediction, "%s strays from what the labelled rows suggest for such inputs: by an %s of %s, against %s on those rows",
+			name, c.Metric.Name(), c.Metric.Write(c.Metric.Error(v.Findings.Inputs.Gap)), c.Metric.Write(c.Metric.Error(stats.Mean(c.GapLosses))))
+	case c.Sites != nil && name == c.Sites.Field.Name:
+		return found(ceiling.Site, "%s", c.describeSites())
+	}
+	return found(ceiling.Period, "%s", c.describePeriods())
 }
 
-// beside writes a value with enough digits to tell it from the nearer end of the range.
-func beside(value float64, record *encode.Column) string {
-	text, _ := written(record, value, stats.Clamp(value, record.Low, record.High))
-	return text
+func (c *Case) describeSites() string {
+	const differs = "the error differs between the training rows' own groups"
+	name, isNew := c.Sites.Field.Name, func(row int) bool { return c.Measured[row].Site == risk.New && c.Rows.Tags[row].Site != 0 }
+	switch {
+	case c.shareWhere(isNew) > 0:
+		return fmt.Sprintf("%s has values that training never had, in %s of rows: %s. A new group's error is uncertain", name, words.Percent(c.shareWhere(isNew)), c.listed(name, isNew))
+	case c.shareWhere(func(row int) bool { return c.Rows.Tags[row].Site == 0 }) > 0:
+		return fmt.Sprintf("%s is not given for every row, so those may be from a new group, whose error is uncertain", name)
+	}
+	return fmt.Sprintf("%s has only known values, but %s", name, differs)
 }
 
-// unitFactor finds a likely change of unit. Rows that are simply larger can look like
-// one, but then the other columns move too.
-func (c *Case) unitFactor(column int, marginals []marginal) (float64, bool) {
-	const movedFar = 0.3
-	factor, ok := c.scaling(column, marginals[column])
-	if !ok {
-		return 0, false
+func (c *Case) describePeriods() string {
+	why := "the error differs between the training rows' own periods"
+	if c.tested.Verdict.Terms.Loss(ceiling.Trend) > 0 {
+		why = "the training rows' errors have a trend"
 	}
-	for other, m := range marginals {
-		if other != column && m.moved() && m.distance > movedFar {
-			if _, scaled := c.scaling(other, m); !scaled {
-				return 0, false
+	if c.Clock == nil || c.Clock.Field.Name == "" {
+		return "The rows may be from another period, and " + why
+	}
+	for side, word := range []string{"after", "before"} {
+		end := []float64{c.Clock.Last, c.Clock.First}[side]
+		beyond := func(row int) bool {
+			tag := c.Rows.Tags[row]
+			return tag.Timed && (side == 0 && tag.Time > end || side == 1 && tag.Time < end)
+		}
+		if share := c.shareWhere(beyond); share > 0 {
+			if c.tested.Verdict.Terms.Loss(ceiling.Trend) == 0 {
+				why = "a new period's error is uncertain"
 			}
+			return fmt.Sprintf("%s is %s %s, where the training rows %s, in %s of rows, and %s", c.Clock.Field.Name, word, c.timeText(end), []string{"end", "begin"}[side], words.Percent(share), why)
 		}
 	}
-	x := dense.Head(c.Rows.X, sketchRows)
-	expected := size(dense.Pick(c.Training[column], c.donors(x, func(other int) bool { return other != column })))
-	return factor, math.Abs(math.Log(expected/size(marginals[column].before))) < math.Abs(math.Log(factor))/3
+	return fmt.Sprintf("The rows may be from one short or new period of %s, and %s", c.Clock.Field.Name, why)
 }
 
-// size returns the mean size of the middle of some cells, so that a few outliers do not
-// pass for a unit; or that of all, if the middle is 0.
-func size(cells []float64) float64 {
-	sorted := stats.Sorted(cells)
-	return cmp.Or(floats.Norm(stats.Clip(sorted, 0.2), 1), floats.Norm(sorted, 1)) / float64(len(sorted))
+func (c *Case) timeText(time float64) string {
+	if c.Clock.Field.Kind == table.Time {
+		return encode.Moment(time)
+	}
+	return strconv.FormatFloat(time, 'f', -1, 64)
 }
 
-// scaling finds a factor that turns a column's training values into the batch's.
-func (c *Case) scaling(column int, m marginal) (float64, bool) {
-	const fewest, least = 10, 1.3
-	if c.Encoder.Columns[column].Field.Kind != table.Number || min(len(m.before), len(m.after)) < fewest || !m.moved() {
-		return 0, false
-	}
-	factor := size(m.after) / size(m.before)
-	if !stats.Finite(math.Log(factor)) || math.Abs(math.Log(factor)) < math.Log(least) {
-		return 0, false
-	}
-	// Quantiles are compared with a margin, since rounding and ties move them a little.
-	slack, margin := 0.04+1.5*m.noise, 0.05*size(m.before)
-	for p := 0.05; p < 0.96; p += 0.1 {
-		value := stats.At(m.after, p) / factor
-		if value < stats.At(m.before, max(0, p-slack))-margin || value > stats.At(m.before, min(1, p+slack))+margin {
-			return 0, false
-		}
-	}
-	// A choice among ordinary rows stays within the range, where a factor would leave it.
-	leaving := dense.Where(len(m.before), func(i int) bool { return c.Encoder.Columns[column].Outside(factor * m.before[i]) })
-	return factor, m.outside >= float64(len(leaving)-4)/float64(len(m.before))/3-1/float64(len(m.after))
-}
-
-// unseen lists a column's commonest values that training lacks.
-func (c *Case) unseen(column int) string {
+// listed lists the commonest values of a column among some rows.
+func (c *Case) listed(name string, among func(row int) bool) string {
 	const most = 3
-	texts, _ := c.Table.Column(c.name(column))
-	counts := map[string]int{}
-	for row, cell := range c.Batch[column] {
-		if cell == encode.Unseen {
-			counts[words.Quote(texts.Text(row))]++
-		}
+	texts, _ := c.Table.Column(name)
+	counts, written := map[string]int{}, map[string]string{}
+	for _, row := range dense.Where(c.Table.Len(), among) {
+		text := strings.TrimSpace(texts.Text(row))
+		key := table.Fold(text)
+		counts[key], written[key] = counts[key]+1, min(cmp.Or(written[key], text), text)
 	}
-	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
-	if len(names) > most {
-		names = append(names[:most], words.Count(len(counts)-most, "other"))
+	keys := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	names := dense.Map(keys[:min(most, len(keys))], func(key string) string { return words.Quote(written[key]) })
+	if others := len(keys) - most; others > 0 && c.Drawn == c.Total {
+		names = append(names, words.Count(others, "other"))
+	} else if others > 0 { // a sample cannot count them
+		names = append(names, "others")
 	}
 	return words.List(names)
 }
 
 // movement says how a column's usual values changed.
-func (c *Case) movement(column int, m marginal) string {
-	record := &c.Encoder.Columns[column]
+func (c *Case) movement(column int) string {
+	m, record := c.marginals[column], &c.Encoder.Columns[column]
 	switch {
 	case len(m.before) == 0 || len(m.after) == 0:
 		return "blank on one side"
@@ -187,7 +191,7 @@ func (c *Case) movement(column int, m marginal) string {
 		cycle, _ := c.movedCycle(column)
 		return "in its " + cycle.String()
 	case record.Field.Kind == table.Text:
-		before, after := levelShares(m.before, record), levelShares(m.after, record)
+		before, after := levelShares(c.Cells[column], record), levelShares(c.Batch[column][:c.Drawn], record)
 		level := floats.MaxIdx(floats.SubTo(make([]float64, len(before)), after, before))
 		return fmt.Sprintf("%s is %s of rows; was %s", words.Quote(record.Levels[level]), words.Percent(after[level]), words.Percent(before[level]))
 	}
@@ -199,8 +203,12 @@ func (c *Case) movement(column int, m marginal) string {
 	return fmt.Sprintf("its mean is %s; was %s", after, before)
 }
 
-// weakness returns the held-out error on rows like the batch's in one column, over the baseline.
-func (c *Case) weakness(column int) float64 {
-	donors := c.donors(dense.Head(c.Rows.X, 4*sketchRows), func(other int) bool { return other == column })
-	return stats.RMS(dense.Pick(c.Ref.Errors, donors)) / c.Ref.Baseline()
+// weakness returns the held-out error on rows like the batch's in a harmful column, over the usual one.
+func (c *Case) weakness(column int, share float64) float64 {
+	const enoughRows = 2048
+	if share == 0 {
+		return 0
+	}
+	donors := c.Donors(dense.Head(c.Rows.X, enoughRows), func(other int) bool { return other == column }, c.tested.Settings.Seed)
+	return c.Metric.Error(stats.Mean(dense.Pick(c.Losses, donors)) / c.Mean)
 }

@@ -1,133 +1,137 @@
-// Package explain says why a batch has the ceiling that it has.
+// Package explain says why a batch has the ceiling that it has, and why a row is not trusted.
 //
-// It works on a bounded sample of the batch. Columns are blamed by counterfactuals:
-// the ceiling is worked out again with a column repaired, and with only that column
-// left as it is. The sentences then come from the cells themselves.
+// It works on a fair sample of the batch. Most of the ceiling's terms name their column. The
+// rest is shared out by counterfactuals: the ceiling is worked out again with a column
+// repaired, and with only that column left as it is. The sentences then come from the cells.
 package explain
 
 import (
 	"cmp"
+	"context"
+	"fmt"
+	"maps"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
-	"github.com/tds-learning/tds/tdsnb/internal/encode"
-	"github.com/tds-learning/tds/tdsnb/internal/parallel"
-	"github.com/tds-learning/tds/tdsnb/internal/sample"
+	"github.com/tds-learning/tds/tdsnb/internal/pass"
+	"github.com/tds-learning/tds/tdsnb/internal/risk"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
-// A Case is a sample of a batch, beside the reference rows that it was tested against.
-type Case struct {
-	Encoder  *encode.Encoder
-	Ref      *ceiling.Judge
-	Training [][]float64 // the reference rows' cells, by column
-	Batch    [][]float64 // the sample's
-	Table    *table.Table
-	Rows     sample.Rows
-	// Drawn is how many of the rows, the first, are a fair sample of the batch's
-	// Total. The rest are far rows that the sample missed.
-	Drawn, Total int
-	Settings     ceiling.Settings
+// Tested is a batch and what its test found.
+type Tested struct {
+	*pass.Test
+	*pass.Outcome
+	Batch table.Source
 }
 
-// Share returns the share of the batch that some of the rows stand for.
-func (c *Case) Share(rows []int) float64 {
-	drawn := len(dense.Where(len(rows), func(i int) bool { return rows[i] < c.Drawn }))
-	return min(1, float64(drawn)/float64(c.Drawn)+float64(len(rows)-drawn)/float64(c.Total))
+// A Report says why a batch got its verdict. Package tdsnb describes its lists.
+type Report struct {
+	Causes, Harmless []Cause
+	Pairs            []Pair
+	Segment          *Segment
+
+	Sample *Case
+	Faults []int // rows of the sample, the worst first
 }
 
-// Distinct drops the repeats that stand for a row's duplicates.
-func (c *Case) Distinct(rows []int) []int {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(rows), func(row int) bool {
-		where := c.Table.Where(row)
-		repeat := seen[where]
-		seen[where] = true
+// A Cause is what happened to a column.
+type Cause struct {
+	Column string  `json:"column"`
+	Kind   string  `json:"kind"`
+	Text   string  `json:"text"`
+	Share  float64 `json:"share"`
+	Factor float64 `json:"factor,omitempty"`
+	Offset float64 `json:"offset,omitempty"`
+}
+
+// The kinds of cause, besides those that are a term's kind.
+const (
+	unit       = "unit"
+	relation   = "relation"
+	weakRegion = "weak region"
+	stuck      = "stuck"
+	moved      = "moved"
+)
+
+// notableShare of the ceiling's rise is the least that makes a cause.
+const notableShare = 0.05
+
+// Explain finds the columns and rows behind a verdict.
+func (t Tested) Explain(ctx context.Context) (*Report, error) {
+	c, err := t.sampleCase(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.report()
+}
+
+func (c *Case) report() (*Report, error) {
+	c.compareColumns()
+	r := &Report{Causes: []Cause{}, Harmless: []Cause{}, Pairs: []Pair{}, Sample: c, Faults: c.faults()}
+	shares, err := c.shares()
+	if err != nil {
+		return nil, err
+	}
+	for _, column := range stats.Descending(dense.Map(c.marginals, func(m marginal) float64 { return m.distance })) {
+		if share := shares[c.name(column)]; share > 0 {
+			r.Causes = append(r.Causes, c.describe(column, share))
+			delete(shares, c.name(column))
+		} else if c.marginals[column].moved() {
+			r.Harmless = append(r.Harmless, c.describe(column, 0))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(shares)) {
+		r.Causes = append(r.Causes, c.describeOutside(name, shares[name]))
+	}
+	slices.SortStableFunc(r.Causes, func(a, b Cause) int { return cmp.Compare(b.Share, a.Share) })
+	for _, p := range c.pairs {
+		a, b := p.columns[0], p.columns[1]
+		r.Pairs = append(r.Pairs, Pair{[2]string{c.name(a), c.name(b)}, fmt.Sprintf("%s and %s each look as before, but their relation changed%s.", c.name(a), c.name(b), c.correlations(a, b))})
+	}
+	if c.tested.Verdict.Status == ceiling.Rejected && !c.corrupt() {
+		r.Segment = c.worstSegment(r.Causes)
+	}
+	return r, nil
+}
+
+// AtFault lists the rows at fault, the worst first, each with where it is and its reason.
+func (r *Report) AtFault() (*table.Table, error) {
+	rows := r.distinctFaults()
+	return Listed(r.Sample.Table.Take(rows), table.Texts("reason", r.Sample.reasons(rows)))
+}
+
+// Culprits returns the column that is at fault, or "", in each of the first few rows that AtFault lists.
+func (r *Report) Culprits(most int) []string {
+	c, rows := r.Sample, r.distinctFaults()
+	return dense.Map(rows[:min(most, len(rows))], func(row int) string {
+		switch found, m := c.covering(), &c.Measured[row]; {
+		case found != nil && found.Column != risk.NoColumn:
+			return c.name(found.Column)
+		case found != nil || c.Own() && c.Wild(m.Gap):
+			return c.predictionName()
+		case m.Novelty != risk.None && m.Column != risk.NoColumn:
+			return c.name(m.Column)
+		}
+		return ""
+	})
+}
+
+func (r *Report) distinctFaults() []int {
+	c, seen := r.Sample, map[int]bool{}
+	// In a long batch's sample, the first copy of a row stands for the others.
+	return slices.DeleteFunc(slices.Clone(r.Faults), func(row int) bool {
+		position := c.Rows.Tags[row].Position
+		repeat := seen[position]
+		seen[position] = true
 		return repeat
 	})
 }
 
-// A Finding is what happened to a column.
-type Finding struct {
-	Column int
-	Kind   Kind
-	Text   string
-	Share  float64 // of the ceiling's rise
-	Factor float64 // of a change of unit
-	// Partner is the other column of a broken relation, or -1.
-	Partner int
+// Listed puts where each row is, and any more columns, before a table's own.
+func Listed(rows *table.Table, columns ...*table.Column) (*table.Table, error) {
+	columns = append([]*table.Column{table.Texts("where", dense.Map(dense.Range(rows.Len()), rows.Where))}, columns...)
+	return table.New(append(columns, RenamedBeside(rows, columns)...)...)
 }
-
-// Kind classes a finding.
-type Kind string
-
-// The kinds.
-const (
-	Unit        Kind = "unit"
-	Blanks      Kind = "blanks"
-	NewCategory Kind = "new category"
-	BeyondRange Kind = "beyond range"
-	Relation    Kind = "relation"
-	WeakRegion  Kind = "weak region"
-	Moved       Kind = "moved"
-)
-
-// notableShare of the rise is the least that makes a cause.
-const notableShare = 0.04
-
-// columns returns the columns that account for the ceiling's rise, worst first; the
-// others that moved; and the pairs whose relation broke. With blame false there is
-// no rise to account for.
-func (c *Case) columns(blame bool, terms ceiling.Terms) (causes, harmless []Finding, pairs []brokenPair, err error) {
-	marginals := make([]marginal, len(c.Encoder.Columns))
-	parallel.For(len(marginals), func(column int) { marginals[column] = c.compare(column) })
-	pairs, strains := c.pairs(marginals)
-	shares := make([]float64, len(marginals))
-	shuffled := slices.IndexFunc(terms, func(t ceiling.Term) bool { return t.Kind == ceiling.Shuffled })
-	if blame {
-		if shares, err = c.shares(c.suspects(marginals, strains)); err != nil {
-			return nil, nil, nil, err
-		}
-		if shuffled >= 0 {
-			part := terms[shuffled].Loss / terms.Rise()
-			floats.Scale(1-part, shares)
-			shares[terms[shuffled].Column] += part
-		}
-	}
-	for column, m := range marginals {
-		if shares[column] < notableShare && !m.moved() {
-			continue
-		}
-		finding := c.describe(column, marginals, pairs, shares[column] >= notableShare)
-		if shuffled >= 0 && terms[shuffled].Column == column && finding.Kind == Relation {
-			finding.Text += " A column may have been shuffled, as by a bad join or sort."
-		}
-		if finding.Share = shares[column]; finding.Share >= notableShare {
-			causes = append(causes, finding)
-		} else {
-			harmless = append(harmless, finding)
-		}
-	}
-	slices.SortStableFunc(causes, func(a, b Finding) int { return cmp.Compare(b.Share, a.Share) })
-	// A column that is as it was disagrees with one that is not, through no fault of its own.
-	if len(causes) > 0 && causes[0].Kind != Relation {
-		var passed float64
-		causes = slices.DeleteFunc(causes, func(f Finding) bool {
-			bystander := f.Kind == Relation && f.Partner < 0
-			if bystander {
-				passed += f.Share
-			}
-			return bystander
-		})
-		causes[0].Share += passed
-	}
-	slices.SortStableFunc(harmless, func(a, b Finding) int {
-		return cmp.Compare(marginals[b.Column].distance, marginals[a.Column].distance)
-	})
-	return causes, harmless, pairs, nil
-}
-
-func (c *Case) name(column int) string { return c.Encoder.Columns[column].Field.Name }

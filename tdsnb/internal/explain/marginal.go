@@ -2,7 +2,6 @@ package explain
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -22,10 +21,15 @@ type marginal struct {
 	// outside is the share of rows beyond the training range or in an unseen category,
 	// and usuallyOutside the share that chance gives.
 	outside, usuallyOutside float64
-	noise                   float64 // √(1/n + 1/n′), the scale of chance in a share
+	// stuckBefore is the training rows' share of the value that every new row has, if they all have one.
+	stuckBefore float64
+	noise       float64 // √(1/n + 1/n′), the scale of chance in a share
 }
 
-func (m marginal) newBlanks() float64 { return max(0, m.blankAfter-m.blankBefore) }
+// stuck reports that every row has one value, where chance would give that once in a million batches.
+func (m marginal) stuck() bool {
+	return m.stuckBefore > 0 && m.stuckBefore < 1 && math.Log(m.stuckBefore)/(m.noise*m.noise) < math.Log(1e-6)
+}
 
 func (m marginal) blanksMoved() bool {
 	pooled := (m.blankAfter + m.blankBefore) / 2
@@ -38,7 +42,7 @@ func (m marginal) outsideMoved() bool {
 
 // moved reports a change beyond chance: for the distance, at a level of about 1 in 3,000.
 func (m marginal) moved() bool {
-	return m.distance > max(2.1*m.noise, 0.03) || m.blanksMoved() || m.outsideMoved()
+	return m.distance > max(2.1*m.noise, 0.03) || m.blanksMoved() || m.outsideMoved() || m.stuck()
 }
 
 // compared returns cells as they are compared. A date is its phase in the first
@@ -60,13 +64,17 @@ func phases(cycle encode.Cycle, cells []float64) []float64 {
 }
 
 func (c *Case) compare(column int) marginal {
-	record, training, batch := &c.Encoder.Columns[column], c.Training[column], c.Batch[column]
+	record, training, batch := &c.Encoder.Columns[column], c.Cells[column], c.Batch[column]
 	m := marginal{before: stats.Sorted(training), after: stats.Sorted(batch)}
-	m.blankBefore, m.blankAfter = 1-float64(len(m.before))/float64(len(training)), 1-float64(len(m.after))/float64(len(batch))
+	m.blankBefore = float64(len(training)-len(m.before)) / float64(len(training))
+	m.blankAfter = c.shareWhere(func(row int) bool { return math.IsNaN(batch[row]) })
 	m.noise = math.Sqrt(1/float64(len(training)) + 1/float64(len(batch)))
-	m.outside = c.Share(dense.Where(len(batch), func(i int) bool { return record.Outside(batch[i]) }))
+	m.outside = c.shareWhere(func(row int) bool { return record.Outside(batch[row]) })
 	if len(m.before) == 0 || len(m.after) == 0 {
 		return m
+	}
+	if value := m.after[0]; record.Field.Kind != table.Time && len(m.after) == len(batch) && value == m.after[len(m.after)-1] {
+		m.stuckBefore = float64(len(dense.Where(len(training), func(i int) bool { return training[i] == value }))) / float64(len(training))
 	}
 	switch record.Field.Kind {
 	case table.Text:
@@ -91,7 +99,7 @@ func (c *Case) compare(column int) marginal {
 // movedCycle returns the cycle of a date in which the two sides differ most.
 func (c *Case) movedCycle(column int) (moved encode.Cycle, distance float64) {
 	for _, cycle := range c.Encoder.Cycles(column) {
-		before, after := stats.Sorted(phases(cycle, c.Training[column])), stats.Sorted(phases(cycle, c.Batch[column]))
+		before, after := stats.Sorted(phases(cycle, c.Cells[column])), stats.Sorted(phases(cycle, c.Batch[column]))
 		if d := stat.KolmogorovSmirnov(before, nil, after, nil); d >= distance {
 			moved, distance = cycle, d
 		}
@@ -99,11 +107,13 @@ func (c *Case) movedCycle(column int) (moved encode.Cycle, distance float64) {
 	return moved, distance
 }
 
-// levelShares returns the share of each of a category's levels among cells that are not blank.
+// levelShares returns the share of each of a category's levels among some cells.
 func levelShares(cells []float64, record *encode.Column) []float64 {
-	shares := make([]float64, len(record.Levels))
-	for _, cell := range slices.DeleteFunc(slices.Clone(cells), func(cell float64) bool { return cell == encode.Unseen }) {
-		shares[int(cell)] += 1 / float64(len(cells))
+	counts := make([]float64, len(record.Levels))
+	for _, cell := range cells {
+		if cell >= 0 {
+			counts[int(cell)]++
+		}
 	}
-	return shares
+	return dense.Map(counts, func(count float64) float64 { return count / float64(len(cells)) })
 }

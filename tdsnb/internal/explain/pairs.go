@@ -30,22 +30,19 @@ type Pair struct {
 }
 
 type brokenPair struct {
-	Columns [2]int
-	Text    string
-	strain  float64
+	columns [2]int
+	strain  float64 // the share of rows that would have to move to restore it
 }
 
-// pairs compares each pair's joint counts in a coarse grid, which sees curved relations
-// too. It also returns how far each column's most changed relation is from what it was.
-func (c *Case) pairs(marginals []marginal) (pairs []brokenPair, strains []float64) {
+// brokenPairs compares each pair's joint counts in a coarse grid, which sees curved relations too.
+func (c *Case) brokenPairs() (pairs []brokenPair) {
 	const most = 5
-	columns := len(marginals)
+	marginals, columns := c.marginals, len(c.marginals)
 	before, after := make([][]uint8, columns), make([][]uint8, columns)
 	for column := range columns {
 		before[column], after[column] = c.binned(column)
 	}
-	strains = make([]float64, columns)
-	order := stats.Descending(c.Ref.Geometry.Effects)
+	order := stats.Descending(c.Geometry.Effects)
 	for i, a := range order[:min(columns, mostPaired)] {
 		for _, b := range order[i+1:] {
 			if marginals[a].moved() || marginals[b].moved() {
@@ -63,23 +60,17 @@ func (c *Case) pairs(marginals []marginal) (pairs []brokenPair, strains []float6
 			}
 			if chiSquare > pairBar {
 				strain := floats.Distance(p, q, 1) / 2
-				pairs = append(pairs, brokenPair{Columns: [2]int{a, b}, strain: strain})
-				strains[a], strains[b] = max(strains[a], strain), max(strains[b], strain)
+				pairs = append(pairs, brokenPair{[2]int{a, b}, strain})
 			}
 		}
 	}
 	slices.SortStableFunc(pairs, func(a, b brokenPair) int { return cmp.Compare(b.strain, a.strain) })
-	pairs = pairs[:min(most, len(pairs))]
-	for i, pair := range pairs {
-		a, b := pair.Columns[0], pair.Columns[1]
-		pairs[i].Text = fmt.Sprintf("%s and %s each look as before, but their relation changed%s.", c.name(a), c.name(b), c.correlations(a, b))
-	}
-	return pairs, strains
+	return pairs[:min(most, len(pairs))]
 }
 
 // binned puts a column's cells in the training quartiles, or in the three commonest levels and the rest.
 func (c *Case) binned(column int) (before, after []uint8) {
-	training, batch := compared(c.Encoder, column, c.Training[column]), compared(c.Encoder, column, c.Batch[column])
+	training, batch := compared(c.Encoder, column, c.Cells[column]), compared(c.Encoder, column, c.Batch[column])
 	edges := []float64{0, 1, 2}
 	if sorted := stats.Sorted(training); len(sorted) > 0 && c.Encoder.Columns[column].Field.Kind != table.Text {
 		edges = []float64{stats.At(sorted, 0.25), stats.At(sorted, 0.5), stats.At(sorted, 0.75)}
@@ -112,7 +103,7 @@ func (c *Case) correlations(a, b int) string {
 		both := dense.Where(len(cells[a]), func(i int) bool { return !math.IsNaN(cells[a][i] + cells[b][i]) })
 		return stat.Correlation(dense.Pick(cells[a], both), dense.Pick(cells[b], both), nil)
 	}
-	if before, after := correlation(c.Training), correlation(c.Batch); math.Abs(after-before) > 0.1 {
+	if before, after := correlation(c.Cells), correlation(c.Batch); math.Abs(after-before) > 0.1 {
 		return fmt.Sprintf(" (correlation %.2f in training, %.2f now)", before, after)
 	}
 	return ""

@@ -1,12 +1,10 @@
 package explain
 
 import (
-	"cmp"
 	"context"
+	"math"
 	"slices"
-	"strconv"
 
-	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/model"
 	"github.com/tds-learning/tds/tdsnb/internal/pass"
 	"github.com/tds-learning/tds/tdsnb/internal/progress"
@@ -66,41 +64,60 @@ func windowResults(t *pass.Test, chunk *table.Table, rows sample.Rows, groups []
 		return nil, err
 	}
 	added := []*table.Column{table.Texts("window", labels)}
-	return table.New(append(renamedBeside(joined.Take(places), added), added...)...)
+	return table.New(append(RenamedBeside(joined.Take(places), added), added...)...)
 }
 
 func (t Tested) results(chunk *table.Table, rows sample.Rows) (*table.Table, error) {
-	v := t.Verdict
-	cut, err := t.Model.Judge.FaultCut(v.Trusted)
-	if err != nil {
-		return nil, err
+	n, v, testable := rows.Len(), t.Verdict, t.Model.Testable(rows)
+	blanks := func() []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
+	predictions, sizes, lows, highs := blanks(), blanks(), blanks(), blanks()
+	trusted, reasons, tested := slices.Repeat([]string{"false"}, n), make([]string, n), chunk
+	if len(testable) < n {
+		for i := range reasons {
+			reasons[i] = t.Model.Untested(rows, i)
+		}
+		predictions, tested, rows = t.Model.Reference.Predict(rows), chunk.Take(testable), rows.Take(testable)
 	}
-	ordinary, err := t.Model.Judge.Ordinary(rows, cut)
-	if err != nil {
-		return nil, err
-	}
-	whole, err := t.caseOf(chunk, rows)
-	if err != nil {
-		return nil, err
-	}
-	trusted, reasons := make([]string, rows.Len()), make([]string, rows.Len())
-	for i := range trusted {
-		if trusted[i] = strconv.FormatBool(ordinary[i] && v.Trusted.Rows > 0); ordinary[i] && v.Trusted.Rows == 0 {
-			reasons[i] = cmp.Or(whole.CellReason(i), "the batch is "+string(v.Status))
+	if len(testable) > 0 {
+		c, err := t.caseOf(tested, rows)
+		if err != nil {
+			return nil, err
+		}
+		var untrusted []int
+		for k, i := range testable {
+			r := &c.Measured[k]
+			expected, allowed := v.Outlook(r)
+			low, high := c.Interval(r, allowed, t.Settings.Coverage)
+			predictions[i] = r.Prediction
+			if sizes[i], lows[i], highs[i] = rounded(c.Size(expected, r.Prediction), low, high); v.Trusted.Holds(r) {
+				trusted[i] = "true"
+			} else {
+				untrusted = append(untrusted, k)
+			}
+		}
+		for k, reason := range c.reasons(untrusted) {
+			reasons[testable[untrusted[k]]] = reason
 		}
 	}
-	odd := dense.Where(len(ordinary), func(i int) bool { return !ordinary[i] })
-	for k, reason := range whole.Reasons(odd) {
-		reasons[odd[k]] = reason
-	}
 	added := []*table.Column{
-		table.Numbers("prediction", t.Model.Judge.Predict(rows)), table.Texts("trusted", trusted), table.Texts("reason", reasons),
+		table.Numbers("prediction", predictions), table.Texts("trusted", trusted), table.Texts("reason", reasons),
+		table.Numbers("expected_error", sizes), table.Numbers("low", lows), table.Numbers("high", highs),
 	}
-	return table.New(append(renamedBeside(chunk, added), added...)...)
+	return table.New(append(RenamedBeside(chunk, added), added...)...)
 }
 
-// renamedBeside returns a table's columns, renamed where need be to stand beside some others.
-func renamedBeside(t *table.Table, others []*table.Column) []*table.Column {
+// rounded keeps five digits of an error's size, and as many places of its interval, which only widens.
+func rounded(size, low, high float64) (float64, float64, float64) {
+	places := 4 - int(math.Floor(math.Log10(size)))
+	if places < 0 {
+		return math.Round(size), math.Floor(low), math.Ceil(high)
+	}
+	scale := math.Pow10(places)
+	return math.Round(size*scale) / scale, math.Floor(low*scale) / scale, math.Ceil(high*scale) / scale
+}
+
+// RenamedBeside returns a table's columns, renamed where need be to stand beside some others.
+func RenamedBeside(t *table.Table, others []*table.Column) []*table.Column {
 	columns := t.Columns()
 	all := slices.Concat(columns, others)
 	named := func(columns []*table.Column, name string) bool {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
+	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/internal/words"
 	"github.com/tds-learning/tds/tdsnb/table"
@@ -23,35 +24,41 @@ type condition struct {
 	holds func(cell float64) bool
 }
 
-// WorstSegment returns a rule of one or two conditions that best parts the risky rows
-// from the rest, and the rows that it picks. A row's risk is its expected loss, and
-// much more if it is at fault or outside the training range. The rule is empty if no part stands out.
-func (c *Case) WorstSegment(atFault []int, suspects []int) (rule string, rows []int, err error) {
-	const faultRisk, worthwhile, standsOut = 10, 1.15, 1.2
-	fixed, err := c.Ref.Fixed()
-	if err != nil {
-		return "", nil, err
+// A Segment is the part of a batch whose expected error is highest.
+type Segment struct {
+	Rule  string  `json:"rule"`
+	Share float64 `json:"share"`
+	// Times is its expected error over that of the other rows.
+	Times      float64 `json:"times"`
+	Unfamiliar bool    `json:"unfamiliar"`
+}
+
+// String reads like "distance > 2,100 and origin = EWR: 14% of rows, …".
+func (s Segment) String() string {
+	text := fmt.Sprintf("%s: %s of rows", s.Rule, words.Percent(s.Share))
+	switch {
+	case s.Times == 0: // as in the JSON of an earlier release
+		return text
+	case s.Unfamiliar:
+		return fmt.Sprintf("%s. They are unfamiliar, so their error may be %s times the others'.", text, words.Digits(s.Times, 2))
 	}
-	risks := fixed.Smooth(stats.Squares(c.Ref.Errors), c.Rows.X)
-	for i, loss := range risks {
-		risks[i] = min(faultRisk/2, max(0, loss)/max(math.Pow(c.Ref.Baseline(), 2), math.SmallestNonzeroFloat64))
-	}
-	for _, column := range suspects {
-		for row, cell := range c.Batch[column] {
-			if c.Encoder.Columns[column].Outside(cell) {
-				risks[row] = faultRisk / 2
-			}
-		}
-	}
-	for _, row := range atFault {
-		risks[row] = faultRisk
-	}
+	return fmt.Sprintf("%s. The model is known to be weak on such rows: expect %s times the others' error.", text, words.Digits(s.Times, 2))
+}
+
+// worstSegment returns a rule of one or two conditions that best parts the rows of high
+// expected loss from the rest. It is nil if no part stands out.
+func (c *Case) worstSegment(causes []Cause) *Segment {
+	// A second condition must raise the score by 15%, and the part's error be a quarter above the others'.
+	const worthwhile, standsOut = 1.15, 1.25
+	suspects := slices.DeleteFunc(dense.Map(causes, func(cause Cause) int { return c.columnNamed(cause.Column) }), func(column int) bool { return column < 0 })
+	// In the metric's own units, or the few worst rows would make the whole segment.
+	risks := dense.Map(c.Measured, func(r risk.Row) float64 { return math.Pow(r.Expected()/c.Mean, 0.5/c.Metric.Power()) })
 	usual := stat.Mean(risks, nil)
-	rows = dense.Range(len(risks))
+	rows := dense.Range(len(risks))
 	var parts []string
 	var bestScore float64
-	for _, others := range []int{0, 8} { // the first condition is on a cause
-		conditions := c.conditions(suspects, others)
+	conditions := c.conditions(suspects)
+	for range 2 {
 		best, bar := -1, worthwhile*bestScore
 		for k, candidate := range conditions {
 			var excess, count float64
@@ -71,16 +78,24 @@ func (c *Case) WorstSegment(atFault []int, suspects []int) (rule string, rows []
 		rows = slices.DeleteFunc(rows, func(row int) bool { return !chosen.holds(chosen.cells[row]) })
 		parts, bestScore = append(parts, chosen.text), bar
 	}
-	// A row or two are no segment, unless they are the whole trouble.
-	if few := len(rows) < 5 && len(atFault) > 2*len(rows); few || len(parts) == 0 || stat.Mean(dense.Pick(risks, rows), nil) < standsOut*usual {
-		return "", nil, nil
+	var inside, outside, known float64
+	for row := range c.Measured {
+		outside += c.Measured[row].Expected()
 	}
-	return strings.Join(parts, " and "), rows, nil
+	for _, row := range rows {
+		inside, known = inside+c.Measured[row].Expected(), known+c.Measured[row].Usual
+	}
+	times := c.Metric.Error(inside / float64(len(rows)) / ((outside - inside) / float64(len(risks)-len(rows))))
+	if len(parts) == 0 || !(times >= standsOut) || !stats.Finite(times) {
+		return nil
+	}
+	return &Segment{strings.Join(parts, " and "), c.Share(rows), times, known < inside/2}
 }
 
-// conditions lists simple tests on the suspects, and then on so many of the other columns that matter most.
-func (c *Case) conditions(suspects []int, others int) []condition {
-	order := stats.Descending(c.Ref.Geometry.Effects)
+// conditions lists simple tests on the suspects, and then on the other columns that matter most.
+func (c *Case) conditions(suspects []int) []condition {
+	const others = 12
+	order := stats.Descending(c.Geometry.Effects)
 	order = slices.DeleteFunc(order, func(column int) bool { return slices.Contains(suspects, column) })
 	var all []condition
 	for _, column := range slices.Concat(suspects, order[:min(others, len(order))]) {

@@ -8,15 +8,13 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 const (
-	// PeriodCount is how many stretches of time the rows are cut into, under a trend.
-	PeriodCount = 5
+	// LatestShare of the rows give the baseline, under a trend.
+	LatestShare = 0.2
 	// notableTrend is the share of the errors' variance that time must explain.
 	notableTrend = 0.05
 )
@@ -31,62 +29,23 @@ func Units(rows int, duplicates, groups [][]int, seed uint64) [][]int {
 	return dense.Pick(units, rand.New(rand.NewPCG(seed, 5<<32)).Perm(len(units)))
 }
 
-// Periods gathers at least three units into stretches of time, the latest first.
-// Rows with no time count as the earliest.
-func Periods(units [][]int, times []float64) [][]int {
-	earliness := make([]float64, len(units))
-	for i, unit := range units {
-		earliness[i] = math.Inf(1)
-		for _, row := range unit {
-			if -times[row] < earliness[i] {
-				earliness[i] = -times[row]
-			}
-		}
-	}
-	count := min(PeriodCount, len(units))
-	stretches := make([][]int, count)
-	for place, i := range stats.Order(earliness) {
-		stretch := &stretches[place*count/len(units)]
-		*stretch = append(*stretch, units[i]...)
-	}
-	return stretches
-}
-
 // Trend reports whether the times of some rows predict their errors. One row of
 // each unit counts, since the rows of a unit share their luck.
-func Trend(errs map[int]float64, units [][]int, times, labels []float64) bool {
-	var when, values, outcomes []float64
-	for _, unit := range units {
-		if e, ok := errs[unit[0]]; ok && !math.IsNaN(times[unit[0]]) {
-			when, values, outcomes = append(when, times[unit[0]]), append(values, e), append(outcomes, labels[unit[0]])
-		}
-	}
-	if len(values) == 0 {
-		return false
-	}
-	order := stats.Order(when)
-	outcomes = dense.Pick(outcomes, order)
-	rising := slices.IsSorted(outcomes)
-	if slices.Reverse(outcomes); rising || slices.IsSorted(outcomes) {
-		return false // a table sorted by its target is no trend
-	}
-	return stats.Drift(dense.Pick(stats.Clip(values, 0.005), order)) >= notableTrend
+func Trend(errs []float64, units []int, times []float64) bool {
+	counted := map[int]bool{}
+	rows := dense.Where(len(errs), func(row int) bool {
+		first := !counted[units[row]] && !math.IsNaN(times[row])
+		counted[units[row]] = true
+		return first
+	})
+	return len(rows) > 0 && stats.Drift(dense.Pick(stats.Clip(dense.Pick(errs, rows), 0.005), stats.Order(dense.Pick(times, rows)))) >= notableTrend
 }
 
-// MatchLatest scales up the errors of earlier rows to the size of the latest
-// period's, if those are larger. Only that period was predicted from the past alone.
-func MatchLatest(rows []int, errs []float64, latest []int) {
-	isLatest := make(map[int]bool, len(latest))
-	for _, row := range latest {
-		isLatest[row] = true
-	}
-	late := dense.Where(len(rows), func(i int) bool { return isLatest[rows[i]] })
-	early := dense.Where(len(rows), func(i int) bool { return !isLatest[rows[i]] })
-	earlier := dense.Pick(errs, early)
-	if factor := stats.RMS(dense.Pick(errs, late)) / stats.RMS(earlier); factor > 1 && !math.IsInf(factor, 0) {
-		floats.Scale(factor, earlier)
-		for k, i := range early {
-			errs[i] = earlier[k]
-		}
-	}
+// SortsLabels reports whether a clock puts the labels in order, as the rows of a table that
+// is sorted by its target are. That is no trend.
+func SortsLabels(times, labels []float64) bool {
+	outcomes := dense.Pick(labels, stats.Order(times))
+	rising := slices.IsSorted(outcomes)
+	slices.Reverse(outcomes)
+	return rising || slices.IsSorted(outcomes)
 }

@@ -15,10 +15,10 @@ type RunVariance struct {
 	Variance float64 // relative to the square of the mean loss
 }
 
-// RunVariances measures those of errors that are in the table's order, where each stands for so many of its rows.
-func RunVariances(errs []float64, rowsEach float64) []RunVariance {
+// RunVariances measures those of losses that are in the table's order, where each stands for so many of its rows.
+func RunVariances(losses []float64, rowsEach float64) []RunVariance {
 	const fewestRuns, significant = 20, 4
-	losses := stats.Clip(stats.Squares(errs), 0.001)
+	losses = stats.Clip(losses, 0.001)
 	mean, total := stat.PopMeanVariance(losses, nil)
 	var runs []RunVariance
 	for _, length := range []int{8, 32, 128} {

@@ -2,26 +2,22 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"math/rand/v2"
+	"math"
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
-	"github.com/tds-learning/tds/tdsnb/internal/holdout"
+	"github.com/tds-learning/tds/tdsnb/internal/metric"
 	"github.com/tds-learning/tds/tdsnb/internal/model"
 	"github.com/tds-learning/tds/tdsnb/internal/progress"
 	"github.com/tds-learning/tds/tdsnb/internal/regress"
-	"github.com/tds-learning/tds/tdsnb/internal/risk"
-	"github.com/tds-learning/tds/tdsnb/internal/stats"
-	"github.com/tds-learning/tds/tdsnb/internal/words"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -35,6 +31,8 @@ type Settings struct {
 	Method                   model.Method
 	Ignore, Keep, Categories []string
 	Group, Time, Prediction  string
+	Metric                   metric.Metric
+	Vouched                  bool
 	Independent              bool
 	Kernel                   kernel.Kernel   `cbor:"-"`
 	Predictor                model.Predictor `cbor:"-"`
@@ -60,7 +58,6 @@ type learner struct {
 	plan  *encode.Plan
 	x     *mat.Dense
 	data  regress.Data
-	units [][]int
 	given []float64 // the user's predictions
 }
 
@@ -68,7 +65,7 @@ func (l *learner) learn(unlabelled int) (*model.Model, error) {
 	s, labels := l.settings, l.target.Floats()
 	l.model = &model.Model{
 		Summary: model.Summary{
-			Target: l.target.Name(), Method: s.Method, Rows: l.rows.Len(), LabelledRows: l.labelled, UnlabelledRows: unlabelled,
+			Target: l.target.Name(), Method: s.Method, Metric: s.Metric, Rows: l.rows.Len(), LabelledRows: l.labelled, UnlabelledRows: unlabelled,
 			MeanRMSE: stat.PopStdDev(labels, nil), Notes: slices.Clone(l.notes),
 		},
 		TargetField: l.target.Field(), Kernel: s.Kernel, Predictor: s.Predictor,
@@ -87,18 +84,31 @@ func (l *learner) learn(unlabelled int) (*model.Model, error) {
 	if l.given, err = l.model.Given(l.rows); err != nil {
 		return nil, err
 	}
+	if row := slices.IndexFunc(l.given, math.IsNaN); row >= 0 {
+		return nil, fmt.Errorf("%s: %s gives no prediction, and every labelled row needs one", l.rows.Where(row), l.model.Predicting())
+	}
 	l.report.Step("learning", 0, 3)
 	if err := l.encode(); err != nil {
 		return nil, err
 	}
 	l.report.Step("learning", 1, 3)
-	fit, errs, err := l.fitOverTime()
+	fit, err := l.fit()
 	if err != nil {
 		return nil, err
 	}
 	l.report.Step("learning", 2, 3)
-	l.gather(fit, errs)
-	return l.model, l.ctx.Err()
+	return l.model, cmp.Or(l.gather(fit), l.ctx.Err())
+}
+
+func (l *learner) fit() (*regress.Fit, error) {
+	if l.settings.Method == model.Kernel {
+		return regress.Kernel(l.ctx, l.data, l.model.Kernel)
+	}
+	fit, err := regress.Polynomial(l.ctx, l.data)
+	if err == nil {
+		l.model.Degree = fit.Degree()
+	}
+	return fit, err
 }
 
 // encode plans the columns, encodes them, and finds which rows belong together.
@@ -138,48 +148,5 @@ func (l *learner) encode() (err error) {
 	if err := l.findUnits(); err != nil {
 		return err
 	}
-	return l.plan.LearnLevelMeans(l.x, l.inputs, labels, l.units)
-}
-
-// gather keeps a random sample of the held-out rows, as the reference for tests.
-func (l *learner) gather(fit *regress.Fit, errs []float64) {
-	m, seed := l.model, l.settings.Seed
-	kept := rand.New(rand.NewPCG(seed, 6<<32)).Perm(len(errs))[:min(len(errs), regress.MostHeldOut)]
-	rows := dense.Pick(fit.Rows, kept)
-	fit.Low, fit.High = l.low, l.high
-	held := risk.HeldOut{X: dense.Take(l.x, rows), Errors: dense.Pick(errs, kept)}
-	if !l.settings.Independent {
-		held.Runs = holdout.RunVariances(dense.Pick(held.Errors, stats.Order(dense.Pick(l.clocks()[0].Floats(), rows))), float64(l.labelled)/float64(len(rows)))
-	}
-	m.Labels = dense.Pick(l.data.Y, rows)
-	if l.given != nil {
-		// The user's prediction less ours is our error less theirs.
-		theirs := floats.SubTo(make([]float64, len(rows)), m.Labels, dense.Pick(l.given, rows))
-		held.Gaps = floats.SubTo(theirs, dense.Pick(fit.Errors, kept), theirs)
-		held.Given = [2]float64{min(l.low, floats.Min(l.given)), max(l.high, floats.Max(l.given))}
-	}
-	m.Judge = ceiling.NewJudge(risk.Gather(held, m.Encoder, &fit.Model, among(l.data.Groups, rows), among(l.units, rows), seed))
-	m.Cells, _ = m.Encoder.Cells(l.inputs.Take(rows))
-	m.Baseline = m.Judge.Baseline()
-	if ours := stats.RMS(fit.Errors); l.given != nil && m.Baseline < 0.7*ours {
-		m.Notes = append(m.Notes, fmt.Sprintf("Your model's error here is far below that of a model fitted to these rows and held out (%s), as it would be on its own training rows.", words.Number(ours)))
-	}
-	if fit.Terms != nil {
-		m.Degree = fit.Degree()
-	}
-}
-
-// among returns the sets as positions in rows, in rising order, without the rows that are not there.
-func among(sets [][]int, rows []int) [][]int {
-	setOf := map[int]int{}
-	for s, set := range sets {
-		for _, row := range set {
-			setOf[row] = s
-		}
-	}
-	kept := make([][]int, len(sets))
-	for position, row := range rows {
-		kept[setOf[row]] = append(kept[setOf[row]], position)
-	}
-	return kept
+	return l.plan.LearnLevelMeans(l.x, l.inputs, labels, l.data.Groups)
 }

@@ -44,6 +44,9 @@ func newTraining(t *table.Table, target string, s *Settings) (*training, error) 
 	if err != nil {
 		return nil, err
 	}
+	if err := model.CheckLabels(t, labels.Name(), labels.Floats(), s.Metric); err != nil {
+		return nil, err
+	}
 	tr := &training{notes: t.Notes()}
 	left, err := tr.setAside(t, labels.Name(), s)
 	if err != nil {
@@ -76,7 +79,11 @@ func newTraining(t *table.Table, target string, s *Settings) (*training, error) 
 		return nil, fmt.Errorf("%sthe target %q is constant (%g), so there is nothing to learn", model.At(t), labels.Name(), y[0])
 	}
 	if s.Group != "" {
-		tr.group, _ = tr.rows.Column(s.Group)
+		texts, err := asCategories(tr.rows, []string{s.Group})
+		if err != nil {
+			return nil, err
+		}
+		tr.group, _ = texts.Column(s.Group)
 	}
 	if s.Time != "" {
 		tr.clock, _ = tr.rows.Column(s.Time)

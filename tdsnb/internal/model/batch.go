@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/metric"
 	"github.com/tds-learning/tds/tdsnb/internal/sample"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -18,7 +19,17 @@ func (m *Model) Fields() []table.Field {
 	if m.Prediction != nil {
 		fields = append(fields, *m.Prediction)
 	}
+	if c := m.Reference.Clock; c != nil && c.Required {
+		fields = withField(fields, c.Field)
+	}
 	return fields
+}
+
+func withField(fields []table.Field, field table.Field) []table.Field {
+	if slices.ContainsFunc(fields, func(f table.Field) bool { return table.Fold(f.Name) == table.Fold(field.Name) }) {
+		return fields
+	}
+	return append(fields, field)
 }
 
 // Encode turns a chunk of a batch, which comes after so many rows, into the rows that a test reads.
@@ -26,13 +37,7 @@ func (m *Model) Encode(chunk *table.Table, after int) (rows sample.Rows, err err
 	if rows.X, err = m.Encoder.Encode(chunk); err != nil {
 		return rows, err
 	}
-	given, err := m.Given(chunk)
-	rows.Tags = make([]sample.Tag, chunk.Len())
-	for i := range rows.Tags {
-		if rows.Tags[i].Position = after + i; given != nil {
-			rows.Tags[i].Given = given[i]
-		}
-	}
+	rows.Tags, err = m.tag(chunk, after)
 	return rows, err
 }
 
@@ -40,9 +45,7 @@ func (m *Model) Encode(chunk *table.Table, after int) (rows sample.Rows, err err
 func (m *Model) Scan(ctx context.Context, batch table.Source, visit func(chunk *table.Table, after int) error, more ...table.Field) error {
 	fields, done := m.Fields(), 0
 	for _, field := range more {
-		if !slices.ContainsFunc(fields, func(f table.Field) bool { return table.Fold(f.Name) == table.Fold(field.Name) }) {
-			fields = append(fields, field)
-		}
+		fields = withField(fields, field)
 	}
 	err := batch.Scan(ctx, fields, func(chunk *table.Table) error {
 		if done += chunk.Len(); chunk.Len() == 0 {
@@ -55,6 +58,9 @@ func (m *Model) Scan(ctx context.Context, batch table.Source, visit func(chunk *
 	}
 	return err
 }
+
+// AnyTotal tells Fetch that the batch's length is checked elsewhere.
+const AnyTotal = -1
 
 // Fetch returns the rows at some positions of a batch, which had so many when it was tested.
 func (m *Model) Fetch(ctx context.Context, batch table.Source, total int, positions []int) (*table.Table, error) {
@@ -71,7 +77,7 @@ func (m *Model) Fetch(ctx context.Context, batch table.Source, total int, positi
 		}
 		return nil
 	})
-	if err == nil && done != total {
+	if err == nil && (done != total && total != AnyTotal || next < len(wanted)) {
 		err = Changed(batch)
 	}
 	if err != nil {
@@ -92,14 +98,22 @@ func (m *Model) reads(column string) bool {
 }
 
 // LabelsIn returns a chunk's labels, with NaN for a blank, or nil if it has no such column.
-func (m *Model) LabelsIn(chunk *table.Table) ([]float64, error) {
+func (m *Model) LabelsIn(chunk *table.Table, of metric.Metric) ([]float64, error) {
 	labels, err := numbersIn(chunk, m.TargetField)
 	if _, missing := errors.AsType[*table.MissingColumnError](err); missing {
 		return nil, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("%w (WithoutLabels, or --no-labels, passes over the new rows' labels)", err)
 	}
-	return labels, nil
+	return labels, CheckLabels(chunk, m.Target, labels, of)
+}
+
+// CheckLabels refuses a label on which a metric cannot measure the error.
+func CheckLabels(rows *table.Table, target string, labels []float64, of metric.Metric) error {
+	if row := slices.IndexFunc(labels, func(label float64) bool { return of.Admits(label) != "" }); row >= 0 {
+		return fmt.Errorf("%s: the target %q is %g. %s", rows.Where(row), target, labels[row], of.Admits(labels[row]))
+	}
+	return nil
 }
 
 // At names a source's file, if it has one, to open a message.
@@ -116,17 +130,14 @@ var ErrChanged = errors.New("the batch changed while it was being tested: test i
 // Changed is [ErrChanged], for a source.
 func Changed(batch table.Source) error { return fmt.Errorf("%s%w", At(batch), ErrChanged) }
 
-// Given returns the user's predictions for some rows, or nil if the model is ours.
+// Given returns the user's predictions for some rows, with NaN for a blank, or nil if the model is ours.
 func (m *Model) Given(rows *table.Table) ([]float64, error) {
 	var given []float64
 	var err error
-	var source string
 	switch {
 	case m.Prediction != nil:
-		source = fmt.Sprintf("column %q", m.Prediction.Name)
 		given, err = numbersIn(rows, *m.Prediction)
 	case m.Predictor != nil:
-		source = "the predictor"
 		inputs := rows
 		if unlabelled, err := rows.Drop(m.Target); err == nil {
 			inputs = unlabelled
@@ -140,10 +151,18 @@ func (m *Model) Given(rows *table.Table) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	if row := slices.IndexFunc(given, func(v float64) bool { return !(math.Abs(v) <= LargestLabel) }); row >= 0 {
-		return nil, fmt.Errorf("%s: %s has no usable prediction (%g), and every row needs one", rows.Where(row), source, given[row])
+	if row := slices.IndexFunc(given, func(v float64) bool { return math.Abs(v) > LargestLabel }); row >= 0 {
+		return nil, fmt.Errorf("%s: %s has no usable prediction (%g): correct it, or leave it blank", rows.Where(row), m.Predicting(), given[row])
 	}
 	return given, nil
+}
+
+// Predicting names what gives the user's predictions.
+func (m *Model) Predicting() string {
+	if m.Prediction != nil {
+		return fmt.Sprintf("column %q", m.Prediction.Name)
+	}
+	return "the predictor"
 }
 
 func numbersIn(rows *table.Table, field table.Field) ([]float64, error) {

@@ -2,8 +2,14 @@
 package model
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
+	"github.com/tds-learning/tds/tdsnb/internal/metric"
+	"github.com/tds-learning/tds/tdsnb/internal/risk"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -40,7 +46,9 @@ type Summary struct {
 	Baseline, MeanRMSE                 float64
 	Trend                              string
 	Columns                            []Decision
-	Notes                              []string
+	Notes, Cautions                    []string
+	Metric                             metric.Metric
+	Backtest                           *ceiling.Backtest
 }
 
 // A Model predicts a target and judges batches. It is safe for concurrent use.
@@ -49,12 +57,29 @@ type Model struct {
 	TargetField table.Field
 	Encoder     *encode.Encoder
 	Kernel      kernel.Kernel
-	Judge       *ceiling.Judge
-	Cells       [][]float64 // of the reference rows, by input column
-	Labels      []float64   // of the reference rows
+	Reference   *risk.Reference
 	// One of these gives the predictions, if the model under test is the user's.
 	Prediction *table.Field
 	Predictor  Predictor
 	// Checksum is that of the file from which it was read, if any.
 	Checksum []byte
+}
+
+// MeanError returns the error of always predicting the mean.
+func (m *Model) MeanError(of metric.Metric) float64 {
+	if of == metric.RMSE {
+		return m.MeanRMSE
+	}
+	labels := m.Reference.Labels
+	return of.Error(of.Mean(labels, slices.Repeat([]float64{stats.Mean(labels)}, len(labels))))
+}
+
+// CheckMetric refuses a metric that is unknown, or that the training labels rule out.
+func (m *Model) CheckMetric(of metric.Metric) error {
+	for _, label := range append([]float64{m.Reference.Model.Low}, m.Reference.Labels...) {
+		if why := of.Admits(label); why != "" {
+			return fmt.Errorf("the training rows have %g as a value of %q. %s", label, m.Target, why)
+		}
+	}
+	return of.Validate()
 }

@@ -19,7 +19,7 @@ import (
 
 const (
 	magic      = "tdsnb model\n"
-	version    = 1
+	version    = 2
 	headerSize = len(magic) + 4
 	// largest is well above the 600 MB that the widest table could give.
 	largest = 1 << 30
@@ -67,7 +67,7 @@ func Read(r io.Reader) (*model.Model, error) {
 	if end < headerSize || sha256.Sum256(data[:end]) != [sha256.Size]byte(data[end:]) {
 		return nil, errors.New("the model is cut short or damaged, since its checksum does not match: copy or learn it again")
 	}
-	m, err := open(data[headerSize:end])
+	m, err := open(stored, data[headerSize:end])
 	if err != nil {
 		return nil, fmt.Errorf("the model is malformed: %w", err)
 	}
@@ -75,12 +75,19 @@ func Read(r io.Reader) (*model.Model, error) {
 	return m, nil
 }
 
-func open(payload []byte) (*model.Model, error) {
-	var v1 version1
-	if err := Unmarshal(payload, &v1); err != nil {
+func open(stored uint32, payload []byte) (*model.Model, error) {
+	var latest version2
+	if stored == version {
+		if err := Unmarshal(payload, &latest); err != nil {
+			return nil, err
+		}
+		return latest.restore()
+	}
+	var first version1
+	if err := Unmarshal(payload, &first); err != nil {
 		return nil, err
 	}
-	return v1.restore()
+	return first.migrate().restore()
 }
 
 // Unmarshal reads CBOR as the encoder writes it: with long lists, and texts that are not always UTF-8.

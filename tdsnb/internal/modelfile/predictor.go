@@ -12,7 +12,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
-// The parts of a file from which predictions follow. Each is converted from its
+// The parts of a file from which predictions follow, which both versions share. Each is converted from its
 // working type, so a change to that type stops the build here and not in a user's file.
 
 type predictor struct {
@@ -70,8 +70,6 @@ type column struct {
 	High       float64   `cbor:"High"`
 	Levels     []string  `cbor:"Levels"`
 	LevelMeans []float64 `cbor:"LevelMeans"`
-	Expires    bool      `cbor:"Expires"`
-	Deadline   float64   `cbor:"Deadline"`
 }
 
 type coordinate struct {
@@ -83,7 +81,7 @@ type coordinate struct {
 }
 
 type fit struct {
-	Metric    metric     `cbor:"Metric"`
+	Metric    distance   `cbor:"Metric"`
 	Landmarks *mat.Dense `cbor:"Landmarks"`
 	Terms     [][]int    `cbor:"Terms"`
 	Weights   []float64  `cbor:"Weights"`
@@ -93,7 +91,7 @@ type fit struct {
 	High      float64    `cbor:"High"`
 }
 
-type metric struct {
+type distance struct {
 	Warps  []warp     `cbor:"Warps"`
 	Scales []float64  `cbor:"Scales"`
 	Mix    *mat.Dense `cbor:"Mix"`
@@ -105,7 +103,7 @@ type warp struct {
 }
 
 func storePredictor(m *model.Model, k Kernel) predictor {
-	e, f := m.Encoder, m.Judge.Model
+	e, f := m.Encoder, m.Reference.Model
 	return predictor{
 		Summary: summary{
 			m.Target, string(m.Method), m.Degree, m.Rows, m.LabelledRows, m.UnlabelledRows, m.Baseline, m.MeanRMSE, m.Trend,
@@ -114,12 +112,12 @@ func storePredictor(m *model.Model, k Kernel) predictor {
 		Target: field(m.TargetField), Prediction: (*field)(m.Prediction), Kernel: k,
 		Encoder: encoder{
 			dense.Map(e.Columns, func(c encode.Column) column {
-				return column{field(c.Field), c.Low, c.High, c.Levels, c.LevelMeans, c.Expires, c.Deadline}
+				return column{field(c.Field), c.Low, c.High, c.Levels, c.LevelMeans}
 			}),
 			dense.Map(e.Coordinates, func(c encode.Coordinate) coordinate { return coordinate(c) }), e.Known,
 		},
 		Fit: fit{
-			metric{dense.Map(f.Metric.Warps, func(w regress.Warp) warp { return warp(w) }), f.Metric.Scales, f.Metric.Mix},
+			distance{dense.Map(f.Metric.Warps, func(w regress.Warp) warp { return warp(w) }), f.Metric.Scales, f.Metric.Mix},
 			f.Landmarks, f.Terms, f.Weights, f.Mean, f.Noise, f.Low, f.High,
 		},
 	}
@@ -137,7 +135,7 @@ func (p *predictor) restore() (*model.Model, *regress.Model, error) {
 		TargetField: table.Field(p.Target), Prediction: (*table.Field)(p.Prediction), Kernel: p.Kernel.Restore(),
 		Encoder: &encode.Encoder{
 			Columns: dense.Map(p.Encoder.Columns, func(c column) encode.Column {
-				return encode.Column{Field: table.Field(c.Field), Low: c.Low, High: c.High, Levels: c.Levels, LevelMeans: c.LevelMeans, Expires: c.Expires, Deadline: c.Deadline}
+				return encode.Column{Field: table.Field(c.Field), Low: c.Low, High: c.High, Levels: c.Levels, LevelMeans: c.LevelMeans}
 			}),
 			Coordinates: dense.Map(p.Encoder.Coordinates, func(c coordinate) encode.Coordinate { return encode.Coordinate(c) }),
 			Known:       p.Encoder.Known,

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tds-learning/tds/tdsnb/internal/calendar"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/model"
 	"github.com/tds-learning/tds/tdsnb/internal/words"
@@ -23,12 +24,15 @@ type Unit string
 
 // The units.
 const (
-	Whole Unit = ""
-	Day   Unit = "day"
-	Week  Unit = "week"
-	Month Unit = "month"
-	Runs  Unit = "rows"
-	Value Unit = "value"
+	Whole   Unit = ""
+	Hour    Unit = "hour"
+	Day     Unit = "day"
+	Week    Unit = "week"
+	Month   Unit = "month"
+	Quarter Unit = "quarter"
+	Year    Unit = "year"
+	Runs    Unit = "rows"
+	Value   Unit = "value"
 )
 
 // A Division gives each row a key: its period's label, its run's start, or its folded
@@ -37,10 +41,15 @@ type Division struct {
 	Unit   Unit
 	Column string
 	Rows   int // in a run
+
+	// ranks holds, for runs in the order of the Column, how many rows are earlier than each time.
+	ranks map[float64]int
 }
 
 // Dated reports whether the keys are periods.
 func (d Division) Dated() bool { return d.Unit != Whole && d.Unit != Runs && d.Unit != Value }
+
+func (d Division) readsDates() bool { return d.Dated() || d.Unit == Runs && d.Column != "" }
 
 // Noun is what a sentence calls the rows of one key.
 func (d Division) Noun() string {
@@ -73,23 +82,24 @@ type Group struct {
 // Scan makes one pass over a batch, and gives each chunk with its groups.
 func (d Division) Scan(ctx context.Context, m *model.Model, batch table.Source, visit func(chunk *table.Table, after int, groups []Group) error) error {
 	var more []table.Field
-	if d.Dated() { // so that the whole file settles the dates' order
+	passed := map[float64]int{} // rows with each time, so that ties keep the file's order
+	if d.readsDates() {         // so that the whole file settles the dates' order
 		more = []table.Field{{Name: d.Column, Kind: table.Time}}
 	}
 	err := m.Scan(ctx, batch, func(chunk *table.Table, after int) error {
-		groups, err := d.groups(chunk, after)
+		groups, err := d.groups(chunk, after, passed)
 		if err != nil {
 			return err
 		}
 		return visit(chunk, after, groups)
 	}, more...)
-	if bad, ok := errors.AsType[*table.CellError](err); ok && d.Dated() && table.Fold(bad.Column) == table.Fold(d.Column) {
-		return fmt.Errorf("windows by %s need dates, while ByValue, or --by value, takes any column: %w", d.Unit, err)
+	if bad, ok := errors.AsType[*table.CellError](err); ok && d.readsDates() && table.Fold(bad.Column) == table.Fold(d.Column) {
+		return fmt.Errorf("these windows need dates, while ByValue, or --by value, takes any column: %w", err)
 	}
 	return err
 }
 
-func (d Division) groups(chunk *table.Table, after int) ([]Group, error) {
+func (d Division) groups(chunk *table.Table, after int, passed map[float64]int) ([]Group, error) {
 	const blank = math.MinInt64
 	if d.Unit == Whole {
 		return []Group{{Rows: dense.Range(chunk.Len())}}, nil
@@ -103,11 +113,15 @@ func (d Division) groups(chunk *table.Table, after int) ([]Group, error) {
 	for row := range chunk.Len() {
 		id, spelling := int64(blank), ""
 		switch {
-		case d.Unit == Runs:
+		case column == nil:
 			id = int64((after + row) / d.Rows * d.Rows)
 		case column.Blank(row):
+		case d.Unit == Runs:
+			time := column.Floats()[row]
+			id = int64((d.ranks[time] + passed[time]) / d.Rows * d.Rows)
+			passed[time]++
 		case d.Dated():
-			id = d.PeriodStart(column.Floats()[row]).Unix()
+			id = calendar.Unit(d.Unit).Start(column.Floats()[row]).Unix()
 		default:
 			codes, _ := column.Codes()
 			id, spelling = int64(codes[row]), strings.TrimSpace(column.Text(row))
@@ -121,7 +135,7 @@ func (d Division) groups(chunk *table.Table, after int) ([]Group, error) {
 				_, levels := column.Codes()
 				g.Key = strings.Clone(table.Fold(levels[id]))
 			case d.Dated():
-				g.Key = time.Unix(id, 0).UTC().Format(d.layout())
+				g.Key = calendar.Unit(d.Unit).Label(time.Unix(id, 0).UTC())
 			default:
 				g.Key = strconv.FormatInt(id, 10)
 			}
@@ -138,9 +152,9 @@ func (d Division) groups(chunk *table.Table, after int) ([]Group, error) {
 // read returns the column that divides the rows, as dates or as text.
 func (d Division) read(chunk *table.Table) (*table.Column, error) {
 	field := table.Field{Name: d.Column, Kind: table.Text}
-	if d.Unit == Runs {
+	if d.Column == "" && d.Unit == Runs {
 		return nil, nil
-	} else if d.Dated() {
+	} else if d.readsDates() {
 		field.Kind = table.Time
 	}
 	if column, err := chunk.Column(d.Column); err == nil && column.Kind() == field.Kind {
@@ -151,16 +165,4 @@ func (d Division) read(chunk *table.Table) (*table.Column, error) {
 		return nil, err
 	}
 	return conformed.Columns()[0], nil
-}
-
-// PeriodStart returns the start of the period that holds a time.
-func (d Division) PeriodStart(seconds float64) time.Time {
-	day := time.Unix(int64(math.Floor(seconds)), 0).UTC().Truncate(24 * time.Hour)
-	switch d.Unit {
-	case Week:
-		return day.AddDate(0, 0, -(int(day.Weekday())+6)%7)
-	case Month:
-		return day.AddDate(0, 0, 1-day.Day())
-	}
-	return day
 }

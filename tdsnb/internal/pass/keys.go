@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
+	"github.com/tds-learning/tds/tdsnb/internal/calendar"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/model"
 	"github.com/tds-learning/tds/tdsnb/internal/progress"
@@ -24,6 +25,29 @@ type Key struct {
 	Label string // as the user sees it
 	Rows  int
 	Short bool // under half of the usual rows
+}
+
+// ranked readies a division into runs in the order of a date. It holds a count of each distinct time.
+func (t *Test) ranked(ctx context.Context, batch table.Source, d Division) (Division, []float64, error) {
+	counts := map[float64]int{}
+	d.ranks = map[float64]int{}
+	err := Division{Unit: Year, Column: d.Column}.Scan(ctx, t.Model, batch, func(chunk *table.Table, _ int, _ []Group) error {
+		column, err := d.read(chunk)
+		for row := 0; err == nil && row < column.Len(); row++ {
+			if !column.Blank(row) {
+				counts[column.Floats()[row]]++
+			}
+		}
+		return cmp.Or(err, d.CheckKeys(len(counts)/d.Rows))
+	})
+	var starts []float64 // the first time of each run
+	earlier := 0
+	for _, time := range slices.Sorted(maps.Keys(counts)) {
+		for d.ranks[time], earlier = earlier, earlier+counts[time]; len(starts)*d.Rows < earlier; {
+			starts = append(starts, time)
+		}
+	}
+	return d, starts, err
 }
 
 // survey finds a batch's keys, in order of position, and counts their rows.
@@ -69,7 +93,7 @@ const BlankLabel = "(blank)"
 // Position places a label on an axis: as a period's first second, a run's first row or
 // a value's number. It is otherwise NaN.
 func (d Division) Position(label string) float64 {
-	if start, err := time.Parse(d.layout(), label); d.Dated() && err == nil {
+	if start, ok := calendar.Unit(d.Unit).Parse(label); d.Dated() && ok {
 		return float64(start.Unix())
 	}
 	if d.Unit == Runs {
@@ -87,11 +111,10 @@ func (d Division) Ordered(labels []string) bool {
 	return placed > 0 && (placed == len(labels) || placed == len(labels)-1 && slices.Contains(labels, BlankLabel))
 }
 
-func (d Division) layout() string {
-	if d.Unit == Month {
-		return "2006-01"
-	}
-	return time.DateOnly
+// Ready returns the division with what [Test.RunBy] learned of the batch.
+func (found *Divided) Ready(d Division) Division {
+	d.ranks = found.Ranks
+	return d
 }
 
 // Select returns the rows of one key: as a table if they are few enough to hold, and

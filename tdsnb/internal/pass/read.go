@@ -2,11 +2,10 @@ package pass
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 
-	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
+	"github.com/tds-learning/tds/tdsnb/internal/audit"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/sample"
 	"github.com/tds-learning/tds/tdsnb/table"
@@ -15,7 +14,8 @@ import (
 // A piece is the rows of one key in one chunk, encoded.
 type piece struct {
 	key, spelling string
-	rows          sample.Rows
+	rows          sample.Rows // that can be tested
+	untested      int
 	labels        []float64 // nil for none
 	notes         []string
 }
@@ -39,16 +39,17 @@ func (t *Test) pieces(ctx context.Context, source table.Source, d Division, want
 			rows, err := t.Model.Encode(chunk, after)
 			var labels []float64
 			if err == nil && !t.Settings.NoLabels {
-				labels, err = t.Model.LabelsIn(chunk)
+				labels, err = t.Model.LabelsIn(chunk, t.Settings.Metric)
 			}
 			for _, g := range groups {
 				if err != nil || !wanted(g.Key) {
 					continue
 				}
-				p := piece{g.Key, g.Spelling, rows, labels, chunk.Notes()}
-				if len(groups) > 1 {
-					if p.rows = rows.Take(g.Rows); labels != nil {
-						p.labels = dense.Pick(labels, g.Rows)
+				kept := slices.DeleteFunc(slices.Clone(g.Rows), func(row int) bool { return t.Model.Untested(rows, row) != "" })
+				p := piece{g.Key, g.Spelling, rows, len(g.Rows) - len(kept), labels, chunk.Notes()}
+				if len(kept) < rows.Len() {
+					if p.rows = rows.Take(kept); labels != nil {
+						p.labels = dense.Pick(labels, kept)
 					}
 				}
 				err = visit(p)
@@ -76,22 +77,26 @@ func (t *Test) count(all pieces, d Division, requests map[string]Request) (map[s
 		if c.tally.Spelling = min(c.tally.Spelling, p.spelling); request.Landmarks == nil {
 			t.addLabels(&c.tally.Labelled, p)
 		}
-		return errors.Join(d.CheckKeys(len(counters)), c.add(p.rows))
+		c.tally.Rows, c.tally.Untested = c.tally.Rows+p.rows.Len()+p.untested, c.tally.Untested+p.untested
+		c.add(p.rows)
+		return d.CheckKeys(len(counters))
 	})
+	if err != nil {
+		return nil, err
+	}
 	tallies := make(map[string]*Tally, len(counters))
 	for key, c := range counters {
-		if err == nil {
-			c.tally.Notes = notes
-			tallies[key], err = c.finish()
-		}
+		c.tally.Notes = notes
+		tallies[key] = c.finish()
 	}
-	return tallies, err
+	return tallies, nil
 }
 
-func (t *Test) addLabels(sum *ceiling.Labelled, p piece) {
+func (t *Test) addLabels(sum *audit.Labelled, p piece) {
 	if known := dense.Where(len(p.labels), func(i int) bool { return !math.IsNaN(p.labels[i]) }); len(known) > 0 {
-		for k, prediction := range t.Model.Judge.Predict(p.rows.Take(known)) {
-			sum.Add(p.labels[known[k]] - prediction)
+		for k, row := range t.Measure().Rows(p.rows.Take(known)) {
+			label := p.labels[known[k]]
+			sum.Add(audit.Row{Label: label, Prediction: row.Prediction, Loss: t.Settings.Metric.Loss(label, row.Prediction), Expected: row.Expected()})
 		}
 	}
 }

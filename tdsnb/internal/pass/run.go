@@ -8,7 +8,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/model"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/internal/progress"
@@ -21,7 +23,7 @@ const mostHeld = 4 << 20
 
 // Run tests a whole source.
 func (t *Test) Run(ctx context.Context, source table.Source, report progress.Reporter) (outcome *Outcome, err error) {
-	err = t.run(ctx, source, Division{}, map[string]*State{"": {}}, report, func(_ string, o *Outcome) { outcome = o })
+	err = t.run(ctx, source, Division{}, map[string]*State{"": {Earlier: t.Earlier}}, report, func(_ string, o *Outcome) { outcome = o })
 	return outcome, err
 }
 
@@ -32,44 +34,93 @@ type Divided struct {
 	// Outcomes have their key's label as their spelling, and neither rows nor moments.
 	Outcomes map[string]*Outcome
 	Notes    []string
+	Ranks    map[float64]int
 }
 
-// RunBy finds a batch's keys, and then tests as many at a time as memory allows.
-func (t *Test) RunBy(ctx context.Context, source table.Source, d Division, report progress.Reporter) (*Divided, error) {
-	const sumValues = 1 << 16 // in the second moments of one key
-	keys, notes, err := t.survey(ctx, source, d, report)
-	if err != nil {
-		return nil, err
-	}
-	outcomes := map[string]*Outcome{}
-	for len(outcomes) < len(keys) {
-		states, held := map[string]*State{}, 0
-		for _, key := range keys[len(outcomes):] {
-			if held += min(key.Rows, sample.Size) * len(t.Model.Encoder.Coordinates); key.Rows > sample.Size {
-				held += sumValues
-			}
-			if held > mostHeld && len(states) > 0 {
-				break
-			}
-			states[key.Name] = &State{}
-		}
-		report.Step("testing", len(outcomes), len(keys))
-		err := t.run(ctx, source, d, states, nil, func(key string, o *Outcome) { outcomes[key] = &Outcome{Rows: o.Rows, Verdict: o.Verdict} })
-		if err != nil {
+// RunBy finds a batch's keys, and then tests as many at a time as memory allows. It shows
+// inspect each such wave's outcomes while they still have their samples.
+func (t *Test) RunBy(ctx context.Context, source table.Source, d Division, report progress.Reporter, inspect func(wave map[string]*Outcome) error) (found *Divided, err error) {
+	var starts []float64
+	if d.Unit == Runs && d.Column != "" {
+		if d, starts, err = t.ranked(ctx, source, d); err != nil {
 			return nil, err
 		}
 	}
-	for _, key := range keys {
-		if outcomes[key.Name].Spelling = key.Label; outcomes[key.Name].Rows != key.Rows {
-			return nil, model.Changed(source)
-		}
+	found = &Divided{Outcomes: map[string]*Outcome{}, Ranks: d.ranks}
+	if found.Keys, found.Notes, err = t.survey(ctx, source, d, report); err != nil {
+		return nil, err
 	}
-	if !d.Ordered(dense.Map(keys, func(key Key) string { return key.Label })) {
-		slices.SortStableFunc(keys, func(a, b Key) int {
-			return cmp.Compare(outcomes[b.Name].Verdict.Value(), outcomes[a.Name].Verdict.Value())
+	for run, start := range starts[:min(len(starts), len(found.Keys))] {
+		found.Keys[run].Label += " (from " + encode.Moment(start) + ")"
+	}
+	var earlier ceiling.Correction
+	for left := found.Keys; len(left) > 0; {
+		report.Step("testing", len(found.Keys)-len(left), len(found.Keys))
+		keys := t.nextWave(left)
+		wave, err := t.runWave(ctx, source, d, keys, &earlier)
+		if err == nil {
+			err = inspect(wave)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, key := range keys {
+			if o := wave[key.Name]; o.Rows == key.Rows {
+				found.Outcomes[key.Name] = &Outcome{Spelling: key.Label, Rows: o.Rows, Untested: o.Untested, Verdict: o.Verdict}
+			} else {
+				return nil, model.Changed(source)
+			}
+		}
+		left = left[len(keys):]
+	}
+	if !d.Ordered(dense.Map(found.Keys, func(key Key) string { return key.Label })) {
+		slices.SortStableFunc(found.Keys, func(a, b Key) int {
+			return cmp.Compare(found.Outcomes[b.Name].Verdict.Loss, found.Outcomes[a.Name].Verdict.Loss)
 		})
 	}
-	return &Divided{keys, outcomes, notes}, nil
+	return found, nil
+}
+
+// nextWave returns as many of the first keys as can be held together, and at least one.
+func (t *Test) nextWave(keys []Key) []Key {
+	const sumValues = 2 << 16 // in the second moments of one key
+	held := 0
+	for i, key := range keys {
+		if held += min(key.Rows, sample.Size) * len(t.Model.Encoder.Coordinates); key.Rows > sample.Size {
+			held += sumValues
+		}
+		if held > mostHeld && i > 0 {
+			return keys[:i]
+		}
+	}
+	return keys
+}
+
+// runWave tests some keys. Where they are in order of time, each is corrected by the labels of those before it.
+func (t *Test) runWave(ctx context.Context, source table.Source, d Division, keys []Key, earlier *ceiling.Correction) (map[string]*Outcome, error) {
+	states, wave := map[string]*State{}, map[string]*Outcome{}
+	for _, key := range keys {
+		states[key.Name] = &State{}
+	}
+	keep := func(key string, o *Outcome) {
+		o.Moments, o.Landmarks, wave[key] = nil, nil, o
+	}
+	if err := t.run(ctx, source, d, states, nil, keep); err != nil || d.Unit == Value {
+		return wave, err
+	}
+	for _, key := range keys {
+		if o := wave[key.Name]; key.Name != "" {
+			if found := o.Verdict.Findings; earlier.Moves() {
+				found.Earlier = *earlier
+				// Only a window that is still not accepted needs its trusted part sought again.
+				if o.Verdict = ceiling.Decide(t.Measure(), found, t.Settings); o.Verdict.Salvageable() {
+					states[key.Name] = &State{Earlier: *earlier}
+				}
+			}
+			*earlier = earlier.After(o.Verdict)
+		}
+	}
+	return wave, t.run(ctx, source, d, states, nil, keep)
 }
 
 func (t *Test) run(ctx context.Context, source table.Source, d Division, states map[string]*State, report progress.Reporter, finish func(string, *Outcome)) error {
@@ -82,7 +133,7 @@ func (t *Test) run(ctx context.Context, source table.Source, d Division, states 
 		tallies, err := t.count(func(visit func(piece) error) error {
 			return all(func(p piece) error {
 				report.Step(stage, done, total)
-				done += p.rows.Len()
+				done += p.rows.Len() + p.untested
 				return errors.Join(ctx.Err(), visit(p))
 			})
 		}, d, requests)

@@ -10,16 +10,21 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/fxamacker/cbor/v2"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tds-learning/tds/tdsnb/internal/audit"
 	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/model"
 	"github.com/tds-learning/tds/tdsnb/internal/modelfile"
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
+	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/internal/sample"
 	"github.com/tds-learning/tds/tdsnb/internal/spectral"
+	"github.com/tds-learning/tds/tdsnb/internal/veto"
 )
 
 // MostPasses is two for the batch, and one for each part that may be trusted.
@@ -29,7 +34,13 @@ const MostPasses = 2 + ceiling.MostCuts
 type Test struct {
 	Model    *model.Model
 	Settings ceiling.Settings
+	// Audit, if it has rows, takes the place of any labels in the batch. Earlier corrects the ceiling.
+	Audit   ceiling.Labelled
+	Earlier ceiling.Correction
 }
+
+// Measure returns what the model's reference shows in the test's metric.
+func (t *Test) Measure() *risk.Measure { return t.Model.Reference.In(t.Settings.Metric) }
 
 // A Request asks for one pass over the rows of a key. The zero one asks for the first.
 type Request struct {
@@ -47,71 +58,106 @@ type Request struct {
 type State struct {
 	Request  Request // the one that is being answered
 	Outcome  Outcome // so far
-	Labelled ceiling.Labelled
+	Labelled audit.Labelled
+	Earlier  ceiling.Correction
 	Cuts     []float64 // that are still to be tried
+
+	measured []risk.Row // of the sample
 }
 
 // An Outcome is what a test found of one key's rows.
 type Outcome struct {
-	Spelling string // of the key
-	Rows     int
-	Notes    []string
-	Verdict  *ceiling.Verdict
+	Spelling       string // of the key
+	Rows, Untested int    // Rows counts both kinds
+	Notes          []string
+	Verdict        *ceiling.Verdict
 	// Sample is a fair one of the rows, and Landmarks those that gave the features.
 	Sample    sample.Rows
 	Landmarks *mat.Dense
-	Moments   *moments.Sum // of all the rows
+	Moments   *moments.Sum // that gave ρ
 }
 
 // Advance takes the merged answer to a state's request. It returns the outcome, or nil
 // if the state now holds another request. Rows that all fit in the sample take one pass.
 func (t *Test) Advance(s *State, answer *Tally) (*Outcome, error) {
 	const mostRaw = 1 << 19 // values: 4 MB
-	for o := &s.Outcome; ; answer = (&Tally{Raw: []sample.Rows{o.Sample}}) {
-		var err error
-		if answer.Raw != nil {
-			if answer, err = t.countRaw(s.Request, answer.Raw); err != nil {
-				return nil, err
-			}
-		}
-		if done, err := t.step(s, answer); err != nil {
+	o := &s.Outcome
+	if s.Request.Landmarks == nil {
+		if err := t.begin(s, answer); err != nil {
 			return nil, err
-		} else if done {
-			return new(*o), nil
 		}
-		if o.Sample.Len() < o.Rows {
-			s.Request.Raw = o.Rows*len(t.Model.Encoder.Coordinates) <= mostRaw
-			return nil, nil
+	} else if done, err := t.takeAnswer(s, answer); err != nil || done {
+		return new(*o), err
+	}
+	for o.Sample.Len() == o.Rows-o.Untested {
+		if done, err := t.step(s, nil); err != nil || done {
+			return new(*o), err
 		}
 	}
+	s.Request.Raw = o.Rows*len(t.Model.Encoder.Coordinates) <= mostRaw
+	return nil, nil
 }
 
-func (t *Test) step(s *State, answer *Tally) (done bool, err error) {
-	o, judge, cut := &s.Outcome, t.Model.Judge, s.Request.Cut
-	if s.Request.Landmarks == nil {
-		*o = Outcome{Spelling: answer.Spelling, Rows: answer.Rows, Notes: answer.Notes, Landmarks: answer.Sample.Distinct(spectral.Landmarks).X}
-		if answer.Sample.Whole() {
-			o.Sample = answer.Sample.Rows()
-		}
-		s.Labelled, s.Request = answer.Labelled, Request{Landmarks: o.Landmarks, Repeats: answer.Sample.Repeats()}
-		return false, nil
+// begin takes the first pass, and asks for the second.
+func (t *Test) begin(s *State, first *Tally) error {
+	if first.Untested == first.Rows {
+		return errors.New(strings.TrimPrefix(first.Spelling+": ", ": ") + "no row can be tested: each is blank in every input, or has no prediction")
 	}
-	if answer.Rows != o.Rows {
+	s.Outcome = Outcome{Spelling: first.Spelling, Rows: first.Rows, Untested: first.Untested, Notes: first.Notes, Landmarks: first.Sample.Distinct(spectral.Landmarks).X}
+	if first.Sample.Whole() {
+		s.Outcome.Sample = first.Sample.Rows()
+	}
+	s.Labelled, s.Request = first.Labelled, Request{Landmarks: s.Outcome.Landmarks, Repeats: first.Sample.Repeats()}
+	return nil
+}
+
+func (t *Test) takeAnswer(s *State, answer *Tally) (done bool, err error) {
+	if answer.Rows != s.Outcome.Rows || answer.Untested != s.Outcome.Untested {
 		return false, model.ErrChanged
 	}
-	if o.Sample.Len() == 0 {
-		o.Sample = answer.Sample.Rows()
+	if answer.Raw != nil {
+		if answer, err = t.countRaw(s.Request, answer.Raw); err != nil {
+			return false, err
+		}
 	}
-	bound, err := t.bound(s, answer.Summary)
+	if s.Request.Cut == nil {
+		s.Outcome.Sample = answer.Sample.Rows()
+	}
+	return t.step(s, answer.Summary)
+}
+
+// step judges the rows that a state asked for, and asks for the next part if need be. With
+// a nil summary, the sample has all of them.
+func (t *Test) step(s *State, summary *ceiling.Summary) (done bool, err error) {
+	o, m, cut := &s.Outcome, t.Measure(), s.Request.Cut
+	if s.measured == nil {
+		s.measured = m.Rows(o.Sample)
+	}
+	features, err := t.features(o.Landmarks)
+	if err != nil {
+		return false, err
+	}
+	drawn, measured := o.Sample, s.measured
+	if cut != nil {
+		drawn, measured = ceiling.Part(drawn, measured, *cut)
+	}
+	if summary == nil {
+		summary = ceiling.NewSummary(m, features)
+		summary.AddMeasured(m, features, drawn, measured)
+	}
+	if summary.Rows() == 0 {
+		return false, model.ErrChanged
+	}
+	bound, err := ceiling.Bound(m, features, summary, drawn, measured, t.Settings)
 	switch {
 	case err != nil:
 		return false, err
 	case cut == nil:
-		o.Verdict, o.Moments = ceiling.Decide(bound, s.Labelled, judge.Clustering, t.Settings), answer.Summary.Moments
-		if s.Cuts, err = judge.Cuts(o.Verdict, o.Sample, t.Settings.Seed); err != nil {
+		o.Moments = summary.Compared()
+		if err := t.decide(s, bound); err != nil {
 			return false, err
 		}
-	case o.Verdict.Trust(*cut, bound, t.Settings.Limit):
+	case o.Verdict.Trust(*cut, bound, t.Settings):
 		return true, nil
 	}
 	if len(s.Cuts) == 0 {
@@ -121,24 +167,24 @@ func (t *Test) step(s *State, answer *Tally) (done bool, err error) {
 	return false, nil
 }
 
-// bound judges the rows that a state's request asked for.
-func (t *Test) bound(s *State, summary *ceiling.Summary) (*ceiling.Ceiling, error) {
-	judge, drawn := t.Model.Judge, s.Outcome.Sample
-	features, err := t.features(s.Request.Landmarks)
-	if err == nil && s.Request.Cut != nil {
-		drawn, err = judge.Within(drawn, *s.Request.Cut)
+func (t *Test) decide(s *State, bound *ceiling.Ceiling) (err error) {
+	o := &s.Outcome
+	found := ceiling.Findings{Inputs: *bound, Labelled: ceiling.Labelled{Labelled: s.Labelled}, Untested: o.Untested, Earlier: s.Earlier}
+	if t.Audit.Rows > 0 && s.Labelled.Rows < bound.Rows {
+		found.Labelled = t.Audit
 	}
-	if err != nil {
-		return nil, err
+	if !slices.Contains(t.Settings.Without, ceiling.Vetoes) {
+		if found.Vetoes, err = veto.Find(t.Model.Reference, o.Sample); err != nil {
+			return err
+		}
 	}
-	if summary.Moments.Rows == 0 {
-		return nil, model.ErrChanged
-	}
-	return judge.Bound(features, summary, drawn, t.Settings)
+	o.Verdict = ceiling.Decide(t.Measure(), found, t.Settings)
+	s.Cuts, err = o.Verdict.Cuts(t.Measure(), o.Sample, s.measured, t.Settings)
+	return err
 }
 
 func (t *Test) features(landmarks *mat.Dense) (*spectral.Features, error) {
-	return spectral.NewFeatures(t.Model.Judge.Reference, landmarks, t.Settings.Kernel)
+	return spectral.NewFeatures(t.Model.Reference.Spectral(), landmarks, spectral.Landmarks, t.Settings.Kernel)
 }
 
 // Compare repeats the spectral test behind an outcome.

@@ -3,15 +3,17 @@ package pass
 import (
 	"slices"
 
+	"github.com/tds-learning/tds/tdsnb/internal/audit"
 	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/internal/sample"
 	"github.com/tds-learning/tds/tdsnb/internal/spectral"
 )
 
 // A Tally answers a request for some of a key's rows.
 type Tally struct {
-	Rows int // that were read, whether or not they are within the cut
+	Rows, Untested int // that were read, whether or not they are within the cut
 	// A request decides which of these it needs.
 	Sample  *sample.Sample
 	Summary *ceiling.Summary
@@ -19,7 +21,7 @@ type Tally struct {
 
 	// The rest is read from the first pass alone.
 	Spelling string // of the key: the least that any row has
-	Labelled ceiling.Labelled
+	Labelled audit.Labelled
 	Notes    []string // sorted
 }
 
@@ -32,7 +34,7 @@ func (t *Tally) Merge(other *Tally) {
 	if t.Summary != nil {
 		t.Summary.Merge(other.Summary)
 	}
-	t.Rows, t.Spelling = t.Rows+other.Rows, min(t.Spelling, other.Spelling)
+	t.Rows, t.Untested, t.Spelling = t.Rows+other.Rows, t.Untested+other.Untested, min(t.Spelling, other.Spelling)
 	t.Raw = append(t.Raw, other.Raw...)
 	t.Labelled.Merge(other.Labelled)
 	t.Notes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Notes, other.Notes))))
@@ -43,7 +45,7 @@ func (t *Tally) Merge(other *Tally) {
 // chunk may have few of them, and each addition has a fixed cost.
 type counter struct {
 	Request
-	judge    *ceiling.Judge
+	measure  *risk.Measure
 	features *spectral.Features
 	tally    Tally
 
@@ -52,7 +54,7 @@ type counter struct {
 }
 
 func (t *Test) newCounter(request Request) (c *counter, err error) {
-	c = &counter{Request: request, judge: t.Model.Judge}
+	c = &counter{Request: request, measure: t.Measure()}
 	if request.Raw {
 		return c, nil
 	} else if request.Landmarks == nil {
@@ -62,7 +64,7 @@ func (t *Test) newCounter(request Request) (c *counter, err error) {
 	if c.features, err = t.features(request.Landmarks); err != nil {
 		return nil, err
 	}
-	if c.tally.Summary = c.judge.NewSummary(c.features); request.Cut == nil {
+	if c.tally.Summary = ceiling.NewSummary(c.measure, c.features); request.Cut == nil {
 		c.tally.Sample = sample.Second(t.Settings.Seed, request.Repeats)
 	}
 	return c, nil
@@ -72,38 +74,36 @@ func (t *Test) newCounter(request Request) (c *counter, err error) {
 func (t *Test) countRaw(request Request, raw []sample.Rows) (*Tally, error) {
 	request.Raw = false
 	c, err := t.newCounter(request)
-	if err == nil {
-		err = c.add(sample.Join(raw...))
-	}
 	if err != nil {
 		return nil, err
 	}
-	return c.finish()
+	c.add(sample.Join(raw...))
+	return c.finish(), nil
 }
 
-func (c *counter) add(rows sample.Rows) error {
+func (c *counter) add(rows sample.Rows) {
 	const mostValues = 1 << 15 // half the memory of a summary
-	c.tally.Rows, c.pile, c.values = c.tally.Rows+rows.Len(), append(c.pile, rows), c.values+rows.Len()*dense.Width(rows.X)
-	if c.values < mostValues {
-		return nil
+	if c.pile, c.values = append(c.pile, rows), c.values+rows.Len()*dense.Width(rows.X); c.values >= mostValues {
+		c.finish()
 	}
-	_, err := c.finish()
-	return err
 }
 
 // finish adds the pile, and returns the tally so far.
-func (c *counter) finish() (tally *Tally, err error) {
+func (c *counter) finish() *Tally {
 	rows := sample.Join(c.pile...)
-	if c.pile, c.values = nil, 0; c.Raw {
+	c.pile, c.values = nil, 0
+	switch {
+	case rows.Len() == 0:
+	case c.Raw:
 		c.tally.Raw = append(c.tally.Raw, rows)
-	} else if c.Cut != nil && rows.Len() > 0 {
-		rows, err = c.judge.Within(rows, *c.Cut)
+	case c.Cut != nil:
+		if rows, measured := ceiling.Part(rows, c.measure.Rows(rows), *c.Cut); rows.Len() > 0 {
+			c.tally.Summary.AddMeasured(c.measure, c.features, rows, measured)
+		}
+	default:
+		if c.tally.Sample.Add(rows); c.tally.Summary != nil {
+			c.tally.Summary.Add(c.measure, c.features, rows)
+		}
 	}
-	if c.tally.Sample != nil {
-		c.tally.Sample.Add(rows)
-	}
-	if c.tally.Summary != nil && rows.Len() > 0 {
-		c.judge.Add(c.tally.Summary, c.features, rows)
-	}
-	return &c.tally, err
+	return &c.tally
 }

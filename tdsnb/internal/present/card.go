@@ -41,7 +41,11 @@ func (c card) html() string {
 		write(`<div style="display:inline-block;margin:6px 28px 2px 0"><b style="font-size:17px">%s</b><br><span style="font-size:12px;opacity:0.75">%s</span></div>`,
 			figure.Lead, figure.Text)
 	}
-	write(`<div style="margin-top:4px">%s</div>`, strings.Join(c.body, " "))
+	for _, paragraph := range c.body {
+		if paragraph != "" {
+			write(`<div style="margin-top:4px">%s</div>`, paragraph)
+		}
+	}
 	for _, s := range c.sections {
 		write(`<div style="margin-top:6px"><b>%s</b></div>`, s.Title)
 		for _, entry := range s.Items {

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/calendar"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
@@ -62,7 +63,7 @@ func (e *Explanation) histogram(column int, b binning) histogram {
 		}
 		return rows
 	}
-	h, training := histogram{binning: b}, e.Sample.Training[column]
+	h, training := histogram{binning: b}, e.Sample.Cells[column]
 	for _, rows := range members(training) {
 		h.training = append(h.training, 100*float64(len(rows))/float64(len(training)))
 	}
@@ -78,12 +79,9 @@ func (e *Explanation) histogramOf(column int) histogram {
 	case table.Text:
 		return e.histogram(column, e.categoryBins(column))
 	case table.Number:
-		return e.histogram(column, numberBins(record, e.Sample.Training[column], e.Sample.Batch[column]))
+		return e.histogram(column, numberBins(record, e.Sample.Cells[column], e.Sample.Batch[column]))
 	}
 	cycles := e.Sample.Encoder.Cycles(column)
-	if len(cycles) == 0 || slices.ContainsFunc(e.Sample.Batch[column], record.Outside) {
-		return e.histogram(column, latenessBins(record))
-	}
 	var most histogram
 	for i, cycle := range cycles {
 		h := e.histogram(column, cycleBins(record.Field.Name, cycle))
@@ -196,7 +194,7 @@ func (e *Explanation) categoryBins(column int) binning {
 	const mostLevels, mostUnseen = 5, 3
 	record := &e.Sample.Encoder.Columns[column]
 	rarity := make([]float64, len(record.Levels))
-	for _, cells := range [][]float64{e.Sample.Training[column], e.Sample.Batch[column]} {
+	for _, cells := range [][]float64{e.Sample.Cells[column], e.Sample.Batch[column]} {
 		for _, cell := range cells {
 			if cell >= 0 {
 				rarity[int(cell)] -= 1 / float64(len(cells))
@@ -235,14 +233,6 @@ func (e *Explanation) categoryBins(column int) binning {
 	}
 }
 
-// latenessBins parts the dates of a model with a trend by how far past its training rows they are.
-func latenessBins(record *encode.Column) binning {
-	last, deadline := encode.Day(record.High), encode.Day(record.Deadline)
-	return binning{record.Field.Name, []string{"up to " + last, "then up to " + deadline, "later"}, func(cell float64) int {
-		return sort.SearchFloat64s([]float64{record.High, record.Deadline}, cell)
-	}}
-}
-
 func cycleBins(column string, cycle encode.Cycle) binning {
 	clock := func(cell float64) time.Time { return time.Unix(int64(math.Floor(cell)), 0).UTC() }
 	switch cycle {
@@ -251,10 +241,8 @@ func cycleBins(column string, cycle encode.Cycle) binning {
 			func(cell float64) int { return clock(cell).Hour() / 3 }}
 	case encode.Weekday:
 		return binning{"weekday of " + column, strings.Fields("Mon Tue Wed Thu Fri Sat Sun"),
-			func(cell float64) int { return daysSinceMonday(clock(cell)) }}
+			func(cell float64) int { return calendar.DaysSinceMonday(clock(cell)) }}
 	}
 	return binning{"month of " + column, strings.Fields("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"),
 		func(cell float64) int { return int(clock(cell).Month()) - 1 }}
 }
-
-func daysSinceMonday(t time.Time) int { return (int(t.Weekday()) + 6) % 7 }

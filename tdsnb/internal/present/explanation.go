@@ -22,7 +22,7 @@ func (e *Explanation) columnName(column int) string {
 
 func (e *Explanation) sections() []section {
 	const mostHarmless = 8
-	causes, pairs, harmless := section{Title: "What raised the ceiling"}, section{Title: "Broken relations"}, section{Title: "Moved, with little or no harm"}
+	causes, pairs, harmless := section{Title: "Causes"}, section{Title: "Broken relations"}, section{Title: "Moved, with little or no harm"}
 	if !e.Verdict.accepted() && len(e.Causes) == 0 {
 		harmless.Title = "Moved"
 	}
@@ -38,7 +38,7 @@ func (e *Explanation) sections() []section {
 	if more := len(e.Harmless) - mostHarmless; more > 0 {
 		harmless.Items = append(harmless.Items, item{Text: "… and " + words.Count(more, "other column") + "."})
 	}
-	segment := section{Title: "Worst segment"}
+	segment := section{Title: "Highest expected error"}
 	if e.Segment != nil {
 		segment.Items = []item{{Text: e.Segment.String()}}
 	}
@@ -90,9 +90,9 @@ func (e *Explanation) Figures() []*chart.Figure {
 	return figures
 }
 
-// causeFigures has one figure, or none if there is no cause.
+// causeFigures has one figure, or none if there are under two causes.
 func (e *Explanation) causeFigures() []*chart.Figure {
-	if len(e.Causes) == 0 {
+	if len(e.Causes) < 2 { // one bar would say nothing
 		return nil
 	}
 	const mostHarmless = 3
@@ -100,16 +100,16 @@ func (e *Explanation) causeFigures() []*chart.Figure {
 	var shares []float64
 	var roles []chart.Role
 	for _, c := range e.Causes[:min(len(e.Causes), mostBars)] {
-		names, labels = append(names, c.Column), append(labels, words.Percent(c.Share)+": "+c.Kind)
+		names, labels = append(names, c.Column+" ("+c.Kind+")"), append(labels, words.Percent(c.Share))
 		shares, roles = append(shares, 100*c.Share), append(roles, chart.Bad)
 	}
 	for _, c := range e.Harmless[:min(len(e.Harmless), mostHarmless)] {
-		names, labels = append(names, c.Column), append(labels, "moved, with little or no harm")
+		names, labels = append(names, c.Column+" (little or no harm)"), append(labels, "")
 		shares, roles = append(shares, 100*c.Share), append(roles, chart.Neutral)
 	}
 	return []*chart.Figure{
-		chart.New(fmt.Sprintf("%s accounts for %s of the ceiling's rise", names[0], words.Percent(e.Causes[0].Share))).
-			Axes("share of the rise, %", "").XRange(0, 100).HorizontalBars("", names, shares, chart.Roles(roles...), chart.Labels(labels...)),
+		chart.New(fmt.Sprintf("%s accounts for %s of the rejection", e.Causes[0].Column, words.Percent(e.Causes[0].Share))).
+			Axes("share of the blame, %", "").XRange(0, 100).HorizontalBars("", names, shares, chart.Roles(roles...), chart.Labels(labels...)),
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/explain"
 	"github.com/tds-learning/tds/tdsnb/internal/proptest"
+	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -83,7 +84,8 @@ func TestHistogramsCountEachKindOfCell(t *testing.T) {
 	})
 	encoder := must.M1(encode.NewPlan(train, make([]float64, 480), nil)).Encoder
 	why := &Explanation{Report: explain.Report{Sample: &explain.Case{
-		Encoder: encoder, Training: must.M1(encoder.Cells(train)), Batch: must.M1(encoder.Cells(batch)), Table: batch, Drawn: 480, Total: 480,
+		Measure: &risk.Measure{Reference: &risk.Reference{Encoder: encoder, HeldOut: risk.HeldOut{Cells: must.M1(encoder.Cells(train))}}},
+		Batch:   must.M1(encoder.Cells(batch)), Table: batch, Drawn: 480, Total: 480,
 	}}}
 	for _, c := range []struct {
 		column, bin     string

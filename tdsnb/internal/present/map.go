@@ -29,14 +29,14 @@ func (e *Explanation) Map() *chart.Figure {
 			ordinary = append(ordinary, row)
 		}
 	}
-	training := dense.Head(e.Sample.Ref.X, mostPoints)
+	training := dense.Head(e.Sample.X, mostPoints)
 	var encoded mat.Dense
 	encoded.Stack(training, dense.Take(e.Sample.Rows.X, slices.Concat(ordinary, atFault)))
-	x, y := flatten(e.Sample.Ref.Place(&encoded), dense.Len(training))
+	x, y := flatten(e.Sample.Place(&encoded), dense.Len(training))
 
-	title, names := "No new row stands apart from the training rows", [2]string{"new rows", "new rows at fault"}
+	title, names := "No new row is at fault", [2]string{"new rows", "new rows at fault"}
 	if len(atFault) > 0 {
-		title = words.Percent(e.Sample.Share(e.Faults)) + " of the new rows are unlike the training rows"
+		title = words.Percent(e.Sample.Share(e.Faults)) + " of the new rows are at fault"
 		if e.Verdict.TrustedRows > 0 {
 			names = [2]string{"trusted new rows", "untrusted new rows"}
 		}

@@ -3,12 +3,15 @@ package present
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/model"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/internal/words"
@@ -36,11 +39,42 @@ func (m *Model) sentences() []string {
 	if m.Rows < m.LabelledRows {
 		rows = fmt.Sprintf("a random %s of the %s", words.Whole(m.Rows), words.Count(m.LabelledRows, "labelled row"))
 	}
-	said := []string{fmt.Sprintf("From %s, the held-out RMSE is %s.", rows, words.Number(m.Baseline)), againstMean(m.Baseline, m.MeanRMSE)}
+	said := []string{fmt.Sprintf("From %s, the held-out %s is %s.", rows, m.Metric.Name(), m.Metric.Write(m.Baseline)), againstMean(m.Metric, m.Baseline, m.MeanRMSE)}
 	if m.UnlabelledRows > 0 {
 		said = append(said, fmt.Sprintf("Left out for having no label: %s.", words.Count(m.UnlabelledRows, "row")))
 	}
-	return append(append(said, m.Notes...), ownCaveat(m.Own)...)
+	if m.Backtest != nil {
+		said = append(said, m.backtested()+".")
+	}
+	if said = slices.Concat(said, m.Notes, m.Cautions); m.Own {
+		said = append(said, "If your model was trained on the labelled rows given here, the baseline and every ceiling are too low.")
+	}
+	return said
+}
+
+func (m *Model) backtested() string {
+	b := m.Backtest
+	tried := "your " + words.Count(len(b.Trials), b.Of)
+	if len(b.Trials) < b.Parts {
+		tried = fmt.Sprintf("%s of your %s", words.Whole(len(b.Trials)), words.Count(b.Parts, b.Of))
+		return fmt.Sprintf("With each of %s left out in turn, the ceiling held in %d", tried, b.Held)
+	}
+	return fmt.Sprintf("With each left out in turn, the ceiling held in %d of %s", b.Held, tried)
+}
+
+func (m *Model) backtestFigure() *chart.Figure {
+	trials := m.Backtest.Trials
+	labels := dense.Map(trials, func(t ceiling.Trial) string { return t.Label })
+	errs, ceilings := dense.Map(trials, func(t ceiling.Trial) float64 { return t.Error }), dense.Map(trials, func(t ceiling.Trial) float64 { return t.Ceiling })
+	roles := dense.Map(trials, func(t ceiling.Trial) chart.Role {
+		if t.Error > t.Ceiling {
+			return chart.Bad
+		}
+		return chart.Batch
+	})
+	axis, _ := errorAxis(m.Metric, m.Target, 1)
+	return chart.New(m.backtested()).Subtitle("Each error is scaled up by what a model loses for not having seen that "+m.Backtest.Of+". One that broke its ceiling is red.").Axes(axis, "").
+		HorizontalBars("ceiling", labels, scaled(m.Metric, ceilings...), chart.Neutral).HorizontalBars("error", labels, scaled(m.Metric, errs...), chart.Batch, chart.Roles(roles...))
 }
 
 // String summarises the model, and lists how each column was used.
@@ -69,24 +103,28 @@ func (m *Model) card() card {
 	for _, use := range uses {
 		columns.Items = append(columns.Items, item{Text: strings.Join(names[use], ", ") + " — " + use})
 	}
-	return card{colour: neutralColour, title: m.headline(), body: m.sentences(), sections: []section{columns}}
+	return card{colour: neutralColour, title: m.headline(), body: []string{strings.Join(m.sentences(), " ")}, sections: []section{columns}}
 }
 
-// Figures draws predicted against actual on held-out rows, and which columns matter.
+// Figures draws predicted against actual on held-out rows, which columns matter, and any backtest.
 func (m *Model) Figures() []*chart.Figure {
-	return []*chart.Figure{m.fitFigure(), m.effectsFigure()}
+	figures := []*chart.Figure{m.fitFigure(), m.effectsFigure()}
+	if m.Backtest != nil {
+		figures = append(figures, m.backtestFigure())
+	}
+	return figures
 }
 
 func (m *Model) fitFigure() *chart.Figure {
-	predicted := floats.SubTo(make([]float64, len(m.Held.Labels)), m.Held.Labels, m.Held.Judge.Errors)
+	predicted := m.Held.Reference.Predictions()
 	ends := []float64{floats.Min(predicted), floats.Max(predicted)}
-	return chart.New(fmt.Sprintf("%s is predicted with a held-out RMSE of %s", m.Target, words.Number(m.Baseline))).
-		Subtitle(againstMean(m.Baseline, m.MeanRMSE)).Axes("predicted "+m.Target, "actual "+m.Target).
-		Points("held-out rows", predicted, m.Held.Labels, chart.Batch).Line("no error", ends, ends, chart.Neutral, chart.Dashed)
+	return chart.New(fmt.Sprintf("%s is predicted with a held-out %s of %s", m.Target, m.Metric.Name(), m.Metric.Write(m.Baseline))).
+		Subtitle(againstMean(m.Metric, m.Baseline, m.MeanRMSE)).Axes("predicted "+m.Target, "actual "+m.Target).
+		Points("held-out rows", predicted, m.Held.Reference.Labels, chart.Batch).Line("no error", ends, ends, chart.Neutral, chart.Dashed)
 }
 
 func (m *Model) effectsFigure() *chart.Figure {
-	effects := m.Held.Judge.Geometry.Effects
+	effects := m.Held.Reference.Geometry.Effects
 	order := stats.Descending(effects)
 	var names []string
 	var sizes []float64

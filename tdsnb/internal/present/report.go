@@ -1,14 +1,19 @@
 package present
 
 import (
+	"cmp"
 	"html"
 	"html/template"
 	"io"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/explain"
 	"github.com/tds-learning/tds/tdsnb/internal/words"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -16,27 +21,45 @@ import (
 // reportRows is how many rows each of a report's lists holds.
 const reportRows = 10
 
+// A Closer look is an explanation, with what a report shows beside it.
+type Closer struct {
+	*Explanation
+	Tradeoff *chart.Figure
+	ToLabel  *table.Table // nil if no labels are needed
+}
+
 // WriteReport writes the page on a batch, whose name may be empty.
-func (e *Explanation) WriteReport(w io.Writer, model *Model, batch string) error {
-	sections, err := e.reportSections("")
+func (c *Closer) WriteReport(w io.Writer, model *Model, batch string) error {
+	sections, err := c.reportSections("")
 	if err != nil {
 		return err
 	}
 	return writeReport(w, model, batch, sections)
 }
 
-// WriteReport writes the page on every window, given the explanation of the first that is rejected.
-func (t *Timeline) WriteReport(w io.Writer, model *Model, batch string, why *Explanation) error {
-	sections := []chart.Section{reportSection("", t.card().html(), t.Figures()...)}
-	if first := t.firstRejected(); first != nil {
-		more, err := why.reportSections("A closer look at " + t.name(first))
+// WriteReport writes the page on every window, with a closer look at some, by their places.
+func (t *Timeline) WriteReport(w io.Writer, model *Model, batch string, closer map[int]*Closer) error {
+	sections := []chart.Section{reportSection("", t.card().html(), t.Figures()...), reportSection("Every "+t.Noun(), tableHTML(t.cells(), nil))}
+	for _, place := range slices.Sorted(maps.Keys(closer)) {
+		more, err := closer[place].reportSections(t.Introduce(place))
 		if err != nil {
 			return err
 		}
 		sections = append(sections, more...)
 	}
-	sections = append(sections, reportSection("Every "+t.Noun(), tableHTML(t.cells())))
 	return writeReport(w, model, batch, sections)
+}
+
+// Introduce heads the closer look at a window.
+func (t *Timeline) Introduce(place int) string {
+	switch w := t.Windows[place]; {
+	case len(t.withStatus(ceiling.Rejected)) == 1:
+		return "A closer look at " + t.name(w)
+	case w == t.worst():
+		return "A closer look at " + t.name(w) + ", the worst"
+	default:
+		return "A closer look at " + t.name(w) + ", the first rejected"
+	}
 }
 
 func writeReport(w io.Writer, model *Model, batch string, sections []chart.Section) error {
@@ -44,47 +67,58 @@ func writeReport(w io.Writer, model *Model, batch string, sections []chart.Secti
 	if batch != "" {
 		title = "Can the model of " + model.Target + " be trusted on " + filepath.Base(batch) + "?"
 	}
-	return chart.WritePage(w, title, append(sections,
-		reportSection("The model", model.card().html(), model.Figures()...),
-		reportSection("Terms", tableHTML(reportTerms)))...)
+	sections = append(sections, reportSection("The model", model.card().html(), model.Figures()...))
+	return chart.WritePage(w, title, append(sections, reportSection("Terms", tableHTML(reportTerms(model.Metric, sections), nil)))...)
 }
 
-var reportTerms = [][]string{
-	{"term", "meaning"},
-	{"RMSE", "The root mean squared error: the size of a typical miss, in the target's units."},
-	{"baseline", "The RMSE on labelled rows that the model was not fitted to."},
-	{"estimate", "The RMSE on those of them that are most like the new rows."},
-	{"ceiling", "How high the RMSE on the new rows could be, if the same inputs still give the same outcomes. How often it holds is measured, not proved."},
-	{"limit", "The greatest ceiling that is accepted."},
-}
-
-func (e *Explanation) reportSections(heading string) ([]chart.Section, error) {
+func (c *Closer) reportSections(heading string) ([]chart.Section, error) {
 	const mostColumns = 3
-	v := e.Verdict
+	v := c.Verdict
 	sections := []chart.Section{
 		reportSection(heading, v.card().html(), v.Figures()...),
-		reportSection("What changed", e.card().html(), slices.Concat(e.causeFigures(), e.columnFigures(mostColumns), []*chart.Figure{e.Map()})...),
+		reportSection("What changed", c.card().html(), slices.Concat(c.causeFigures(), c.columnFigures(mostColumns), []*chart.Figure{c.Map()})...),
 	}
-	atFault, err := e.AtFault()
+	if !v.accepted() && !v.corrupt() {
+		sections = append(sections, reportSection("Which rows to keep", "", c.Tradeoff))
+	}
+	atFault, err := c.AtFault()
 	if err != nil {
 		return nil, err
 	}
 	if atFault.Len() > 0 {
 		sections = append(sections, reportSection("Rows at fault", paragraph(
-			words.Percent(e.Sample.Share(e.Faults))+" of the rows are unlike the training rows. These are the most unusual.")+rowsHTML(atFault)))
+			words.Percent(c.Sample.Share(c.Faults))+" of the rows are at fault. These are the worst, with the cells at fault marked.")+c.faultsHTML(atFault)))
 	}
-	if v.accepted() {
-		return sections, nil
-	}
-	toLabel, err := e.ToLabel(reportRows)
-	if err != nil {
-		return nil, err
-	}
-	if toLabel.Len() > 0 {
+	if c.ToLabel != nil {
 		sections = append(sections, reportSection("Rows to label", paragraph(
-			"If these rows are not mistakes, their labels would help most. Add them to the training rows, and learn again.")+rowsHTML(toLabel)))
+			"Labels would settle it. ToLabel, or --to-label, writes the sheet to fill in; these are among its rows.")+tableHTML(c.rowCells(c.ToLabel, 1), nil)))
 	}
 	return sections, nil
+}
+
+// rowCells returns the first rows of a table: its leading columns, then those at fault, and then as many others as a page has room for.
+func (c *Closer) rowCells(t *table.Table, leading int, atFault ...string) [][]string {
+	const mostColumns = 7
+	names := slices.Concat(t.Names()[:leading], atFault, dense.Map(c.Causes, func(cause explain.Cause) string { return cause.Column }), t.Names())
+	var columns []*table.Column
+	for _, name := range names {
+		if column, err := t.Column(name); err == nil && len(columns) < mostColumns && !slices.Contains(columns, column) {
+			columns = append(columns, column)
+		}
+	}
+	rows := [][]string{dense.Map(columns, (*table.Column).Name)}
+	for row := range min(t.Len(), reportRows) {
+		rows = append(rows, dense.Map(columns, func(column *table.Column) string { return column.Text(row) }))
+	}
+	return rows
+}
+
+func (c *Closer) faultsHTML(atFault *table.Table) string {
+	culprits := c.Culprits(reportRows)
+	rows := c.rowCells(atFault, 2, culprits...)
+	return tableHTML(rows, func(row, column int) bool {
+		return column >= 2 && table.Fold(rows[0][column]) == table.Fold(culprits[row-1])
+	})
 }
 
 // reportSection puts a heading, which is text, over a body that is already escaped.
@@ -97,30 +131,22 @@ func reportSection(heading, body string, figures ...*chart.Figure) chart.Section
 
 func paragraph(text string) string { return "<p>" + html.EscapeString(text) + "</p>" }
 
-// rowsHTML writes the first rows of a table with all of its columns, which its own preview would not.
-func rowsHTML(t *table.Table) string {
-	rows := [][]string{t.Names()}
-	for row := range min(t.Len(), reportRows) {
-		var cells []string
-		for _, column := range t.Columns() {
-			cells = append(cells, column.Text(row))
-		}
-		rows = append(rows, cells)
-	}
-	return `<div style="overflow-x:auto;white-space:nowrap">` + tableHTML(rows) + "</div>"
-}
-
-// tableHTML writes every row, the first as headings.
-func tableHTML(rows [][]string) string {
+// tableHTML writes every row, the first as headings, in a box that scrolls if it must. The function, if any, says which cells to mark.
+func tableHTML(rows [][]string, marked func(row, column int) bool) string {
 	var page strings.Builder
-	tag := "th"
-	for _, row := range rows {
+	for r, row := range rows {
 		page.WriteString("<tr>")
-		for _, cell := range row {
-			page.WriteString("<" + tag + ">" + html.EscapeString(cell) + "</" + tag + ">")
+		for c, cell := range row {
+			switch text := html.EscapeString(cell); {
+			case r == 0:
+				page.WriteString("<th>" + text + "</th>")
+			case marked != nil && marked(r, c):
+				page.WriteString("<td><mark>" + cmp.Or(text, "(blank)") + "</mark></td>")
+			default:
+				page.WriteString("<td>" + text + "</td>")
+			}
 		}
 		page.WriteString("</tr>")
-		tag = "td"
 	}
-	return "<table>" + page.String() + "</table>"
+	return `<div class="tdsnb-table"><table>` + page.String() + "</table></div>"
 }

@@ -1,6 +1,7 @@
 package present
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,7 +12,9 @@ import (
 	"github.com/tds-learning/tds/tdsnb/chart"
 	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/explain"
 	"github.com/tds-learning/tds/tdsnb/internal/pass"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/internal/words"
 )
 
@@ -31,6 +34,16 @@ type Window struct {
 	Status                          ceiling.Status
 	Estimate, Ceiling, TrustedShare float64
 	Observed                        *ceiling.Observed
+	Cause                           *explain.Cause
+	Vetoes                          []Veto
+}
+
+// forecast is the ceiling that the window had before its own labels.
+func (w *Window) forecast() float64 {
+	if w.Observed != nil {
+		return w.Observed.Before
+	}
+	return w.Ceiling
 }
 
 func (w *Window) blank() bool { return w.Label == pass.BlankLabel }
@@ -57,6 +70,22 @@ func (t *Timeline) firstRejected() *Window {
 	}
 	return nil
 }
+
+// worse puts the rejected windows first, and among them those with a veto, and then the highest ceilings.
+func worse(a, b *Window) int {
+	rank := func(w *Window) (rank int) {
+		if w.Status == ceiling.Rejected {
+			rank = 1 + min(1, len(w.Vetoes))
+		}
+		return rank
+	}
+	return cmp.Or(rank(b)-rank(a), cmp.Compare(b.Ceiling, a.Ceiling))
+}
+
+// Worst returns the place of the worst window.
+func (t *Timeline) Worst() int { return slices.Index(t.Windows, t.worst()) }
+
+func (t *Timeline) worst() *Window { return slices.MinFunc(t.Windows, worse) }
 
 // name is what a sentence calls a window.
 func (t *Timeline) name(w *Window) string {
@@ -88,16 +117,23 @@ func (t *Timeline) finding() string {
 		return t.headline()
 	case len(t.withStatus(ceiling.Rejected)) == 1:
 		return t.headline() + ": " + t.name(first)
-	case t.ordered():
+	case t.ordered() && t.Unit != pass.Value:
 		return t.headline() + ", starting with " + t.name(first)
 	default:
-		return t.headline() + ", worst of all " + t.name(first)
+		return t.headline() + ", worst of all " + t.name(t.worst())
 	}
 }
 
 func (t *Timeline) sentences() []string {
 	noun := t.Noun()
-	said := []string{fmt.Sprintf("Each %s is tested alone, against a limit of %s (the RMSE on held-out training rows is %s).", noun, words.Number(t.Limit), words.Number(t.Baseline))}
+	said := []string{fmt.Sprintf("Each %s is tested alone with %s, against an %s of %s; the baseline is %s.", noun, t.confidence(), t.Metric.Name(), t.Metric.Write(t.Limit), t.Metric.Write(t.Baseline))}
+	if labelled := slices.DeleteFunc(slices.Clone(t.Windows), func(w *Window) bool { return w.Observed == nil }); len(labelled) > 0 {
+		held := len(dense.Where(len(labelled), func(i int) bool { return labelled[i].Observed.Error <= labelled[i].forecast() }))
+		said = append(said, fmt.Sprintf("In %d of the %s with labels, their error was within the ceiling that came before them.", held, words.Count(len(labelled), noun)))
+	}
+	if t.Late != nil {
+		said = append(said, t.Late.sentence())
+	}
 	if undecided := len(t.withStatus(ceiling.Undecided)); undecided > 0 {
 		said = append(said, fmt.Sprintf("In %s the rows are too few to be sure; wider windows would help.", words.Count(undecided, "undecided "+noun)))
 	}
@@ -113,29 +149,39 @@ func (t *Timeline) sentences() []string {
 	return said
 }
 
-// cells lists the windows, under a row of headings.
+// caveats are said once for all the windows.
+func (t *Timeline) caveats() []string {
+	if slices.ContainsFunc(t.Windows, func(w *Window) bool { return w.Observed == nil || w.Observed.Rows < w.Rows }) {
+		return append(slices.Clip(t.cautions()), t.assumption())
+	}
+	return t.cautions()
+}
+
+// cells lists the windows, under a row of headings. It leaves out the columns that none has.
 func (t *Timeline) cells() [][]string {
-	rows := [][]string{{t.Noun(), "rows", "status", "estimate", "ceiling", "trusted"}}
+	rows := [][]string{{t.Noun(), "rows", "status", "estimate", "ceiling", "trusted", "observed", "before labels", "first cause"}}
 	if t.Unit == pass.Value {
 		rows[0][0] = t.Column
-	}
-	labelled := slices.ContainsFunc(t.Windows, func(w *Window) bool { return w.Observed != nil })
-	if labelled {
-		rows[0] = append(rows[0], "observed")
 	}
 	for _, w := range t.Windows {
 		size := words.Whole(w.Rows)
 		if w.Short {
 			size += " (short)"
 		}
-		bound, _ := words.Apart(w.Ceiling, t.Limit)
-		row := []string{words.Plain(w.Label), size, string(w.Status), words.Number(w.Estimate), bound, words.Percent(w.TrustedShare)}
+		bound, _ := t.Metric.WriteApart(w.Ceiling, t.Limit)
+		row := []string{w.Label, size, string(w.Status), t.Metric.Write(w.Estimate), bound, words.Percent(w.TrustedShare), "", "", ""}
 		if w.Observed != nil {
-			row = append(row, words.Number(w.Observed.RMSE))
+			row[6], row[7] = t.Metric.WriteApart(w.Observed.Error, w.forecast())
+		}
+		if w.Cause != nil {
+			row[8] = w.Cause.Column + " (" + w.Cause.Kind + ")"
 		}
 		rows = append(rows, row)
 	}
-	return rows
+	used := dense.Where(len(rows[0]), func(column int) bool {
+		return slices.ContainsFunc(rows[1:], func(row []string) bool { return row[column] != "" })
+	})
+	return dense.Map(rows, func(row []string) []string { return dense.Pick(row, used) })
 }
 
 // String sums up the timeline, and lists its windows.
@@ -144,27 +190,32 @@ func (t *Timeline) String() string {
 	fmt.Fprintf(&text, "%s. %s\n", t.finding(), strings.Join(append(t.sentences(), t.caveats()...), " "))
 	list := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range t.cells() {
-		fmt.Fprintf(list, "  %s\n", strings.Join(row, "\t"))
+		fmt.Fprintf(list, "  %s\n", strings.Join(dense.Map(row, words.Line), "\t"))
 	}
 	list.Flush()
-	return words.Printable(strings.TrimSuffix(text.String(), "\n"))
+	lines := dense.Map(strings.Split(strings.TrimSpace(text.String()), "\n"), func(line string) string { return strings.TrimRight(line, " ") })
+	return words.Printable(strings.Join(lines, "\n"))
 }
 
 func (t *Timeline) card() card {
 	const mostListed = 5
 	c := card{
 		colour: statusColours[t.Status], title: t.headline(), subtitle: t.Target + " on " + words.Count(t.Verdict.Rows, "new row"),
-		body: t.sentences(), small: append(t.caveats(), t.Notes...),
+		body: []string{strings.Join(t.sentences(), " ")}, small: append(t.caveats(), t.Notes...),
 	}
 	for _, status := range []ceiling.Status{ceiling.Rejected, ceiling.Undecided} {
 		windows := t.withStatus(status)
 		if len(windows) == 0 {
 			continue
 		}
-		s := section{Title: (&Verdict{Status: status}).headline()}
+		s := section{Title: headline(status)}
 		for _, w := range windows[:min(len(windows), mostListed)] {
-			bound, _ := words.Apart(w.Ceiling, t.Limit)
-			s.Items = append(s.Items, item{t.name(w), fmt.Sprintf("ceiling %s on %s, %s trusted", bound, words.Count(w.Rows, "row"), words.Percent(w.TrustedShare))})
+			bound, _ := t.Metric.WriteApart(w.Ceiling, t.Limit)
+			text := fmt.Sprintf("ceiling %s on %s, %s trusted.", bound, words.Count(w.Rows, "row"), words.Percent(w.TrustedShare))
+			if w.Cause != nil {
+				text = w.Cause.Text
+			}
+			s.Items = append(s.Items, item{t.name(w), text})
 		}
 		if more := len(windows) - mostListed; more > 0 {
 			s.Items = append(s.Items, item{Text: "… and " + words.Count(more, "other") + "."})
@@ -175,33 +226,32 @@ func (t *Timeline) card() card {
 }
 
 // Figures draws each window's ceiling against the limit, and marks the first
-// rejection. Groups by text are drawn as bars, the worst first.
+// rejection. Groups by value are drawn as bars, the worst first.
 func (t *Timeline) Figures() []*chart.Figure {
-	if t.ordered() {
+	if t.ordered() && t.Unit != pass.Value {
 		return []*chart.Figure{t.lineFigure()}
 	}
+	windows := slices.Clone(t.Windows)
+	slices.SortStableFunc(windows, worse)
 	const mostGroups = 20
 	names, values, roles := []string{"baseline"}, []float64{t.Baseline}, []chart.Role{chart.Neutral}
-	for _, w := range t.Windows[:min(len(t.Windows), mostGroups)] {
+	for _, w := range windows[:min(len(windows), mostGroups)] {
 		names, values, roles = append(names, words.Plain(w.Label)+" ("+string(w.Status)+")"), append(values, w.Ceiling), append(roles, statusRoles[w.Status])
 	}
 	subtitle := "The ceiling for each " + t.Column + "."
 	if len(t.Windows) > mostGroups {
-		subtitle += fmt.Sprintf(" The %d highest are drawn.", mostGroups)
+		subtitle += fmt.Sprintf(" The %d worst are drawn.", mostGroups)
 	}
-	return []*chart.Figure{errorBars(t.finding(), t.Target, t.Limit, names, values, roles).Subtitle(subtitle)}
+	return []*chart.Figure{t.errorBars(t.finding(), names, values, roles).Subtitle(subtitle)}
 }
 
 func (t *Timeline) lineFigure() *chart.Figure {
 	var notes []string
-	if t.Status == ceiling.Rejected {
-		notes = append(notes, estimateCaveat)
-	}
 	var x, ceilings, estimates, observed []float64
 	for _, w := range t.Windows {
-		x, ceilings, estimates, observed = append(x, t.position(w)), append(ceilings, w.Ceiling), append(estimates, w.Estimate), append(observed, math.NaN())
+		x, ceilings, estimates, observed = append(x, t.position(w)), append(ceilings, w.forecast()), append(estimates, w.Estimate), append(observed, math.NaN())
 		if w.Observed != nil {
-			observed[len(observed)-1] = w.Observed.RMSE
+			observed[len(observed)-1] = w.Observed.Error
 		}
 		if w.blank() {
 			notes = append(notes, fmt.Sprintf("Not drawn: %s with no %s (%s).", words.Count(w.Rows, "row"), t.Column, w.Status))
@@ -214,13 +264,16 @@ func (t *Timeline) lineFigure() *chart.Figure {
 		across += ", by " + string(t.Unit)
 		figure.TimeX()
 	}
-	up, logarithmic := errorAxis(t.Target, slices.Concat(ceilings, estimates, []float64{t.Limit})...)
+	ceilings, estimates, observed = scaled(t.Metric, ceilings...), scaled(t.Metric, estimates...), scaled(t.Metric, observed...)
+	up, logarithmic := errorAxis(t.Metric, t.Target, slices.Concat(ceilings, estimates, scaled(t.Metric, t.Limit))...)
 	if logarithmic {
 		figure.LogY()
 	}
-	figure.Axes(across, up).HLine("limit", t.Limit).Line("ceiling", x, ceilings, chart.Neutral).Line("estimate", x, estimates, chart.Batch)
-	if slices.ContainsFunc(observed, func(v float64) bool { return !math.IsNaN(v) }) {
-		figure.Line("on labelled rows", x, observed, chart.Dots, chart.Dashed)
+	figure.Axes(across, up).HLine("limit", scaled(t.Metric, t.Limit)[0])
+	if slices.ContainsFunc(observed, stats.Finite) {
+		figure.Line("ceiling before labels", x, ceilings, chart.Neutral).Line("on labelled rows", x, observed, chart.Batch, chart.Dots, chart.Dashed)
+	} else {
+		figure.Line("ceiling", x, ceilings, chart.Neutral).Line("estimate", x, estimates, chart.Batch)
 	}
 	for _, status := range []ceiling.Status{ceiling.Accepted, ceiling.Undecided, ceiling.Rejected} {
 		var positions, heights []float64
@@ -228,7 +281,7 @@ func (t *Timeline) lineFigure() *chart.Figure {
 			positions, heights = append(positions, t.position(w)), append(heights, w.Ceiling)
 		}
 		if len(positions) > 0 {
-			figure.Points(string(status), positions, heights, statusRoles[status])
+			figure.Points(string(status), positions, scaled(t.Metric, heights...), statusRoles[status])
 		}
 	}
 	if first := t.firstRejected(); first != nil && !first.blank() {
@@ -236,7 +289,7 @@ func (t *Timeline) lineFigure() *chart.Figure {
 		if first == t.Windows[0] || len(t.Windows) > 30 && slices.Index(t.Windows, first) < len(t.Windows)/15 {
 			label = strings.Repeat("\u00a0", 20) + label // a centred label would be cut off at the left edge
 		}
-		figure.Mark(label, t.position(first), first.Ceiling, chart.Bad)
+		figure.Mark(label, t.position(first), scaled(t.Metric, first.Ceiling)[0], chart.Bad)
 	}
 	return figure
 }

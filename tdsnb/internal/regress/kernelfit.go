@@ -75,6 +75,7 @@ func Kernel(ctx context.Context, data Data, k kernel.Kernel) (*Fit, error) {
 			}
 		}
 		fit.Rows, fit.Errors = append(fit.Rows, slices.Concat(fold...)...), append(fit.Errors, blind.heldOut(fold)...)
+		fit.Within = append(fit.Within, blind.within(data, slices.Concat(fold...))...)
 	}
 	return fit, nil
 }

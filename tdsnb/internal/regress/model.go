@@ -25,6 +25,7 @@ type Data struct {
 	// Duplicates and Groups each part the rows. Duplicates are near-identical rows; the rows
 	// of a group are held out together. Groups come in the order to hold them out.
 	Duplicates, Groups [][]int
+	Within             bool
 	Seed               uint64
 }
 
@@ -48,6 +49,8 @@ type Fit struct {
 	Model
 	Rows   []int
 	Errors []float64
+	// Within holds the errors when only a row's duplicates are held out with it. It is nil unless Data asks for them.
+	Within []float64
 }
 
 // Predict returns a label for each row of x.

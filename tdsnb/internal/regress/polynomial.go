@@ -61,6 +61,7 @@ func Polynomial(ctx context.Context, data Data) (*Fit, error) {
 			}
 			if errs := candidate.heldOut(held); degree == 1 || clearlySmaller(errs, fit.Errors) {
 				fit.features, fit.Weights, fit.Terms, fit.Errors, bestDegree = features, candidate.weights, terms, errs, degree
+				fit.Within = candidate.within(data, slices.Concat(held...))
 			}
 		}
 	}

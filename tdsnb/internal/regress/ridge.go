@@ -98,6 +98,24 @@ func (s *solution) heldOut(groups [][]int) []float64 {
 	return errs
 }
 
+// within returns the errors on some rows when each is left out with its duplicates alone, if the data ask for those.
+func (s *solution) within(data Data, rows []int) []float64 {
+	if !data.Within {
+		return nil
+	}
+	byRow := make([]float64, len(s.y))
+	wanted := make([]bool, len(s.y))
+	for _, row := range rows {
+		wanted[row] = true
+	}
+	sets := slices.DeleteFunc(slices.Clone(data.Duplicates), func(set []int) bool { return !slices.ContainsFunc(set, func(row int) bool { return wanted[row] }) })
+	errs := s.heldOut(sets)
+	for k, row := range slices.Concat(sets...) {
+		byRow[row] = errs[k]
+	}
+	return dense.Pick(byRow, rows)
+}
+
 // leaveOut turns a group's residuals e into its held-out errors (I − FFᵀ)⁻¹e,
 // where F holds its whitened features.
 func leaveOut(e []float64, f *mat.Dense) {

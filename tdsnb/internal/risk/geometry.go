@@ -76,12 +76,12 @@ func newGeometry(encoder *encode.Encoder, model *regress.Model, x *mat.Dense, er
 	}
 	matters := make([]float64, columns)
 	for c, effect := range g.Effects {
-		matters[c] = stats.Clamp((effect/max(math.Pow(stats.RMS(errs), 2), 1e-300)-idleEffect)/notableEffect, 0, 1)
+		matters[c] = stats.Clamp((effect/max(stats.Square(stats.RMS(errs)), 1e-300)-idleEffect)/notableEffect, 0, 1)
 	}
 	// Descent leaves an idle column a little weight, and that much would count.
 	const idle = 0.05
 	for c := range learned {
-		learned[c] *= math.Pow(scale*min(1, matters[c]/idle), 2)
+		learned[c] *= stats.Square(scale * min(1, matters[c]/idle))
 	}
 	for j, s := range model.Metric.Scales {
 		g.Learned = append(g.Learned, s*scale*min(1, matters[owners[j]]/idle))
@@ -137,7 +137,7 @@ func (g *Geometry) shuffleEach(model *regress.Model, known *mat.Dense, owners []
 				}
 			}
 		}
-		g.Effects[c] = math.Pow(floats.Distance(model.Predict(shuffled), predictions, 2), 2) / float64(n)
+		g.Effects[c] = stats.Square(floats.Distance(model.Predict(shuffled), predictions, 2)) / float64(n)
 		moved := floats.Distance(model.Metric.Embed(shuffled).RawMatrix().Data, embedded.RawMatrix().Data, 2)
 		learned[c] = moved * moved / float64(2*n)
 	}
@@ -154,7 +154,7 @@ func witness(known *mat.Dense, owners []int, matters []float64) []float64 {
 	for j := range d {
 		for k := range d {
 			if scale := covariance(j, j) * covariance(k, k); scale > 1e-12 {
-				tie := math.Pow(covariance(j, k), 2)/scale - chance
+				tie := stats.Square(covariance(j, k))/scale - chance
 				witnesses[owners[j]] = max(witnesses[owners[j]], min(1, 2*tie)*matters[owners[k]])
 			}
 		}

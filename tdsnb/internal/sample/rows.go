@@ -17,6 +17,9 @@ type Tag struct {
 	_        struct{} `cbor:",toarray"`
 	Position int      // in its source, from 0
 	Given    float64  // the user's prediction, if the model under test is theirs
+	Site     uint64   // 0 if it names none
+	Time     float64
+	Timed    bool
 }
 
 // Len returns the number of rows.
@@ -62,9 +65,6 @@ func Join(parts ...Rows) (rows Rows) {
 
 // hash is the same for rows that are equal in all but their position.
 func (rows Rows) hash(row int, seed uint64) uint64 {
-	hash := dense.Hash(rows.X.RawRowView(row), seed)
-	if given := rows.Tags[row].Given; given != 0 {
-		hash = dense.Hash([]float64{given}, hash)
-	}
-	return hash
+	tag := &rows.Tags[row]
+	return dense.Hash([]float64{tag.Given, tag.Time}, dense.Hash(rows.X.RawRowView(row), seed)^tag.Site)
 }

@@ -17,12 +17,10 @@ import (
 
 // A Comparison is a batch beside the reference rows that are like it.
 type Comparison struct {
-	Weights []float64 // of the reference rows
+	Weights []float64 // of the reference rows; in a rough test, of the first
 	// Rho is the largest ratio of the batch's second moments to the weighted
 	// reference's plus μ. Chance is what a batch drawn from that reference gives.
 	Rho, Chance float64
-	// Missed is the mean loss that the weights miss by stopping short of the batch.
-	Missed float64
 
 	mu      float64
 	against moments.Whitener
@@ -31,28 +29,35 @@ type Comparison struct {
 
 // Compare weights the reference rows towards a batch's sum, and compares their second moments.
 func (f *Features) Compare(sum *moments.Sum, seed uint64) (*Comparison, error) {
-	phi, release := dense.Scratch(dense.Len(f.ref.X), f.raw.Len())
+	phi, release := dense.Scratch(f.rows, f.raw.Len())
 	defer release()
-	if err := f.white(phi, f.ref.X, f.ref.Placed); err != nil {
+	if err := f.white(phi, dense.Head(f.ref.X, f.rows), dense.Head(f.ref.Placed, f.rows)); err != nil {
 		return nil, err
 	}
 	whitener, _ := f.whitener()
-	c, rows := &Comparison{batch: whitener.Moments(sum.Mean())}, f.ref.Worth(sum.Rows)
+	c, rows := &Comparison{batch: whitener.Moments(sum.Mean())}, f.ref.worth(sum.Rows)
 	// A small batch is followed less closely, since its means are mostly noise.
 	weights, second, err := balance(phi, meansOf(c.batch), max(1e-3, 2/float64(rows)))
 	if err != nil {
 		return nil, err
 	}
 	// μ hides what one row would add. Above 0.01 it would hide harmful small batches too.
-	c.mu = stats.Clamp(1/float64(min(rows, f.ref.Worth(len(weights)))), 1e-3, 1e-2)
+	c.mu = stats.Clamp(1/float64(min(rows, f.ref.worth(len(weights)))), 1e-3, 1e-2)
 	if c.against, err = moments.NewWhitener(second, c.mu); err != nil {
 		return nil, err
 	}
 	c.Rho, _ = c.against.Ratio(c.batch)
 	c.Weights, c.Chance = weights, chanceRatio(c.against, phi, weights, rows, seed)
-	c.Missed = missedLoss(phi, c.batch, weights, stats.Squares(f.ref.Errors), c.against)
 	return c, nil
 }
+
+// Mean returns the weighted mean of a value of each reference row.
+func (c *Comparison) Mean(values []float64) float64 {
+	return linalg.Dot(c.Weights, values[:len(c.Weights)])
+}
+
+// Excess returns how many times ρ is what chance gives, from 1 up.
+func (c *Comparison) Excess() float64 { return max(1, c.Rho/c.Chance) }
 
 // Spectrum returns the ratios in the directions where they are stationary, largest first. The first is ρ.
 func (c *Comparison) Spectrum() ([]float64, error) {

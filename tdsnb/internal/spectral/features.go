@@ -19,7 +19,6 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
-	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
@@ -27,13 +26,16 @@ const (
 	// Landmarks is how many rows of a batch serve as landmarks. With one fewer from the
 	// training rows, and the constant, they make 256 features.
 	Landmarks = 128
-	jitter    = 1e-6
+	// RoughLandmarks make a test that also reads fewer reference rows, and is about twenty times as quick.
+	RoughLandmarks, roughRows = 40, 2048
+	jitter                    = 1e-6
 )
 
 // Features are the space in which one batch is compared with the reference. The
 // first is the constant 1, so second moments include the means.
 type Features struct {
-	ref     *risk.Reference
+	ref     *Reference
+	rows    int // of it that are compared
 	raw     kernel.Map
 	encoded bool // whether raw reads encoded rows, and not their places
 	// whitener gives the features the scale on which μ is set. Adding rows does not need it.
@@ -41,23 +43,31 @@ type Features struct {
 }
 
 // NewFeatures returns the features for a batch, given some of its encoded rows as
-// landmarks. With a nil kernel, a polynomial model is tested by its monomials and any
+// landmarks, and the most that each side gives. With a nil kernel, a polynomial model is tested by its monomials and any
 // other by the Gaussian kernel.
-func NewFeatures(ref *risk.Reference, landmarks *mat.Dense, k kernel.Kernel) (*Features, error) {
-	if k == nil && ref.Model.Terms != nil {
-		return monomialFeatures(ref)
+func NewFeatures(ref *Reference, landmarks *mat.Dense, most int, k kernel.Kernel) (f *Features, err error) {
+	if k == nil && ref.polynomial.Terms != nil {
+		f, err = monomialFeatures(ref)
+	} else {
+		var points mat.Dense
+		points.Stack(dense.Head(ref.Placed, most-1), ref.Place(landmarks))
+		if k == nil {
+			k = kernel.Gaussian{}
+		}
+		f = kernelFeatures(ref, k, &points)
 	}
-	if k == nil {
-		k = kernel.Gaussian{}
+	if err != nil {
+		return nil, err
 	}
-	var points mat.Dense
-	points.Stack(dense.Head(ref.Placed, Landmarks-1), ref.Place(landmarks))
-	return kernelFeatures(ref, k, &points), nil
+	if f.rows = dense.Len(ref.X); most < Landmarks {
+		f.rows = min(f.rows, roughRows)
+	}
+	return f, nil
 }
 
 // kernelFeatures whitens by the landmarks' Gram matrix, so that the length of a
 // direction is the norm of its function in the kernel's space.
-func kernelFeatures(ref *risk.Reference, k kernel.Kernel, points *mat.Dense) *Features {
+func kernelFeatures(ref *Reference, k kernel.Kernel, points *mat.Dense) *Features {
 	landmarks := kernel.NewLandmarks(k, points)
 	var raw kernel.Map = normalised{landmarks, k}
 	if _, plain := k.(kernel.Gaussian); plain {
@@ -82,8 +92,12 @@ func kernelFeatures(ref *risk.Reference, k kernel.Kernel, points *mat.Dense) *Fe
 // NewSum returns the second moments of no rows.
 func (f *Features) NewSum() *moments.Sum { return moments.NewSum(f.raw.Len()) }
 
-// Add adds encoded rows to a sum, given their places.
-func (f *Features) Add(sum *moments.Sum, x, placed *mat.Dense) { sum.Add(f.raw, f.view(x, placed)) }
+// Add adds some of the encoded rows to a sum, given their places.
+func (f *Features) Add(sum *moments.Sum, x, placed *mat.Dense, rows []int) {
+	if len(rows) > 0 {
+		sum.Add(f.raw, dense.Take(f.view(x, placed), rows))
+	}
+}
 
 func (f *Features) view(x, placed *mat.Dense) *mat.Dense {
 	if f.encoded {

@@ -10,7 +10,6 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
 	"github.com/tds-learning/tds/tdsnb/internal/regress"
-	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
@@ -41,9 +40,9 @@ func (b bounded) Apply(dst, x *mat.Dense) {
 // monomialFeatures uses the model's monomials, and every flag. The monomials of each degree
 // share the same total mean square, so μ damps the many of high degree most, and
 // three training rows in four have a length within 1.
-func monomialFeatures(r *risk.Reference) (*Features, error) {
-	terms := slices.Clone(r.Model.Terms)
-	known := len(r.Model.Metric.Scales)
+func monomialFeatures(r *Reference) (*Features, error) {
+	terms := slices.Clone(r.polynomial.Terms)
+	known := r.polynomial.Known
 	for flag := known; flag < dense.Width(r.X); flag++ {
 		terms = append(terms, []int{flag})
 	}
@@ -52,7 +51,7 @@ func monomialFeatures(r *risk.Reference) (*Features, error) {
 		return nil, err
 	}
 	ofDegree := map[int]float64{}
-	for _, term := range r.Model.Terms {
+	for _, term := range r.polynomial.Terms {
 		ofDegree[len(term)]++
 	}
 	const probeRows = 2048
@@ -68,10 +67,10 @@ func monomialFeatures(r *risk.Reference) (*Features, error) {
 	floats.Scale(1/math.Sqrt(max(stats.Quantile(lengths, 0.75), 1)), scales)
 	for j := range size {
 		if factors := monomials.Factors(j); len(factors) == 1 && factors[0] >= known {
-			scales[j] = r.Geometry.Plain[factors[0]]
+			scales[j] = r.polynomial.Flags[factors[0]]
 		}
 	}
 	identity := mat.NewDense(size, size, nil)
 	dense.AddDiagonal(identity, 1)
-	return &Features{r, bounded{monomials, scales}, true, func() (moments.Whitener, error) { return moments.Whitener{W: identity}, nil }}, nil
+	return &Features{ref: r, raw: bounded{monomials, scales}, encoded: true, whitener: func() (moments.Whitener, error) { return moments.Whitener{W: identity}, nil }}, nil
 }

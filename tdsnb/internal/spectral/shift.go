@@ -3,6 +3,7 @@ package spectral
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -10,7 +11,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
-	"github.com/tds-learning/tds/tdsnb/internal/risk"
+	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
@@ -18,48 +19,50 @@ import (
 // fixedMu is the ridge on second moments in the features that all batches share.
 const fixedMu = 1e-3
 
-// Fixed is the reference, seen through features that no batch has a part in. Each row
-// can be scored in it alone, and a batch cannot fit it by its own landmarks.
-type Fixed struct {
-	features  *Features
-	Phi       *mat.Dense // of the reference rows
-	against   moments.Whitener
-	Leverages []float64 // of the reference rows
+// fixed is the reference, seen through features that no batch has a part in. Each row can
+// be scored in it alone, and a batch cannot fit it by its own landmarks.
+type fixed struct {
+	features *Features
+	phi      *mat.Dense // of the reference rows
+	against  moments.Whitener
+	usual    float64 // the leverage that nine in ten of them are within
+	err      error
 }
 
-// NewFixed uses the Gaussian kernel at the training landmarks.
-func NewFixed(ref *risk.Reference) (h *Fixed, err error) {
-	h = &Fixed{features: kernelFeatures(ref, kernel.Gaussian{}, dense.Head(ref.Placed, Landmarks-1))}
-	if _, err = h.features.whitener(); err != nil {
-		return nil, err
+func (r *Reference) newFixed() *fixed {
+	h := &fixed{features: kernelFeatures(r, kernel.Gaussian{}, dense.Head(r.Placed, Landmarks-1))}
+	if h.phi, h.err = h.of(r.Placed); h.err == nil {
+		h.against, h.err = moments.NewWhitener(moments.Weighted(h.phi, stats.Even(dense.Len(h.phi))), fixedMu)
 	}
-	h.Phi = h.Of(ref.X)
-	if h.against, err = moments.NewWhitener(moments.Weighted(h.Phi, stats.Even(dense.Len(h.Phi))), fixedMu); err != nil {
-		return nil, err
+	if h.err == nil {
+		h.usual = stats.Quantile(h.leverage(h.phi), 0.9)
 	}
-	h.Leverages = h.Leverage(h.Phi)
-	return h, nil
+	return h
 }
 
-// Of returns the features of encoded rows.
-func (h *Fixed) Of(x *mat.Dense) *mat.Dense {
-	phi := mat.NewDense(dense.Len(x), h.features.raw.Len(), nil)
-	_ = h.features.white(phi, x, h.features.ref.Place(x)) // NewFixed has seen the whitener work
-	return phi
+func (h *fixed) of(placed *mat.Dense) (*mat.Dense, error) {
+	phi := mat.NewDense(dense.Len(placed), h.features.raw.Len(), nil)
+	return phi, h.features.white(phi, nil, placed)
 }
 
-// Smooth returns, at some encoded rows, a smooth fit to the reference rows' losses.
-func (h *Fixed) Smooth(losses []float64, x *mat.Dense) []float64 {
-	target, fitted := make([]float64, dense.Width(h.Phi)), make([]float64, dense.Len(x))
-	linalg.TMulVec(target, h.Phi, losses)
-	floats.Scale(1/float64(len(losses)), target)
-	linalg.MulVec(fitted, h.Of(x), h.against.Solve(target))
-	return fitted
+// Unfamiliar returns how many times each placed row's leverage is that of most reference rows, from 1 up.
+func (r *Reference) Unfamiliar(placed *mat.Dense) []float64 {
+	h, ratios := r.fixed(), slices.Repeat([]float64{1}, dense.Len(placed))
+	if h.err != nil { // which Shifted reports
+		return ratios
+	}
+	parallel.Blocks(len(ratios), dense.BlockRows, func(lo, hi int) {
+		phi, _ := h.of(dense.Rows(placed, lo, hi))
+		for i, leverage := range h.leverage(phi) {
+			ratios[lo+i] = max(1, leverage/h.usual)
+		}
+	})
+	return ratios
 }
 
-// Leverage returns φᵀ(Σ+μI)⁻¹φ + (k(x,x) − ‖φ‖²)/μ for each row: how unusual it is
+// leverage returns φᵀ(Σ+μI)⁻¹φ + (k(x,x) − ‖φ‖²)/μ for each row: how unusual it is
 // within the features' span, and how much of it lies outside.
-func (h *Fixed) Leverage(phi *mat.Dense) []float64 {
+func (h *fixed) leverage(phi *mat.Dense) []float64 {
 	const selfKernel = 2 // the Gaussian's 1 and the constant's
 	leverages := make([]float64, dense.Len(phi))
 	dense.EachBlock(phi, dense.Width(phi), func(first int, block, white *mat.Dense) {
@@ -72,11 +75,17 @@ func (h *Fixed) Leverage(phi *mat.Dense) []float64 {
 	return leverages
 }
 
-// Shifted reports whether the mean features of a batch differ from those of
-// phi by more than chance. The statistic is δᵀ(C+μI)⁻¹δ/(1/n + 1/n′), with δ the
+// Shifted reports whether the mean features of a batch differ from those of the
+// reference by more than chance. The statistic is δᵀ(C+μI)⁻¹δ/(1/n + 1/n′), with δ the
 // difference and C the covariance. It must be four standard deviations above its
 // mean, and, since it is far from normal on few rows, above 99% of subsamples.
-func Shifted(phi, batch *mat.Dense, clustering float64, seed uint64) (bool, error) {
+func (r *Reference) Shifted(x *mat.Dense, seed uint64) (bool, error) {
+	h := r.fixed()
+	if h.err != nil {
+		return false, h.err
+	}
+	batch, _ := h.of(r.Place(x))
+	phi, clustering := h.phi, r.clustering
 	means, rows := moments.Means(batch), dense.Len(batch)
 	const subsamples, mostRows = 200, 128
 	n, m := phi.Dims()

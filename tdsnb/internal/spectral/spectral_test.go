@@ -12,11 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
-	"github.com/tds-learning/tds/tdsnb/internal/encode"
-	"github.com/tds-learning/tds/tdsnb/internal/holdout"
 	"github.com/tds-learning/tds/tdsnb/internal/proptest"
-	"github.com/tds-learning/tds/tdsnb/internal/regress"
-	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
@@ -26,38 +22,23 @@ func gaussianRows(rng *rand.Rand, n int, mean, scale float64) *mat.Dense {
 	return x
 }
 
-// gaussianReference has two normal inputs, and a model that predicts their sum.
-func gaussianReference(rng *rand.Rand, n int) *risk.Reference {
-	encoder := &encode.Encoder{Columns: []encode.Column{{Low: -1e9, High: 1e9}, {Low: -1e9, High: 1e9}}, Coordinates: []encode.Coordinate{{Scale: 1}, {Column: 1, Scale: 1}}, Known: 2}
-	model := &regress.Model{
-		Metric: &regress.Metric{Warps: make([]regress.Warp, 2), Scales: []float64{1, 1}},
-		Terms:  [][]int{nil, {0}, {1}}, Weights: []float64{0, 1, 1}, Noise: 1, Low: -9, High: 9,
-	}
-	if err := model.Restore(2, nil); err != nil {
-		panic(err)
-	}
-	held := risk.HeldOut{X: gaussianRows(rng, n, 0, 1), Errors: mat.Col(nil, 0, gaussianRows(rng, n, 0, 1))}
-	return risk.Gather(held, encoder, model, holdout.Singles(n), holdout.Singles(n), 0)
-}
-
 // For every g = aᵀφ, mean_new(g²) ≤ ρ·(mean_w(g²) + μ‖a‖²), and some g has equality.
 // Both means are taken here row by row, and not from the second moments.
 func TestTheSpectralInequalityIsExact(t *testing.T) {
 	proptest.Check(t, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		r := gaussianReference(rng, rapid.IntRange(30, 150).Draw(t, "training rows"))
-		if rapid.Bool().Draw(t, "kernel features") {
-			polynomial := *r.Model
-			polynomial.Terms = nil
-			r.Model = &polynomial
+		var polynomial Polynomial
+		if rapid.Bool().Draw(t, "monomials") {
+			polynomial = Polynomial{Terms: [][]int{nil, {0}, {1}}, Known: 2, Flags: []float64{1, 1}}
 		}
+		r := NewReference(gaussianRows(rng, rapid.IntRange(30, 150).Draw(t, "training rows"), 0, 1), func(x *mat.Dense) *mat.Dense { return x }, 1, polynomial)
 		batch := gaussianRows(rng, rapid.IntRange(1, 100).Draw(t, "new rows"), rapid.Float64Range(-4, 4).Draw(t, "mean"), rapid.Float64Range(0, 3).Draw(t, "scale"))
-		features, err := NewFeatures(r, batch, nil)
+		features, err := NewFeatures(r, batch, Landmarks, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
 		sum := features.NewSum()
-		features.Add(sum, batch, r.Place(batch))
+		features.Add(sum, batch, r.Place(batch), dense.Range(dense.Len(batch)))
 		c, err := features.Compare(sum, 0)
 		if err != nil {
 			t.Fatal(err)

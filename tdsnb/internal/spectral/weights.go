@@ -63,12 +63,3 @@ func balance(phi *mat.Dense, target []float64, penalty float64) ([]float64, *mat
 func meansOf(second *mat.Dense) []float64 {
 	return floats.ScaleTo(make([]float64, dense.Width(second)), 1/math.Sqrt(second.At(0, 0)), second.RawRowView(0))
 }
-
-// missedLoss returns the mean loss that the weights miss by stopping short of the
-// batch: a weighted ridge fit of the losses, applied to the remaining difference in means.
-func missedLoss(phi, batch *mat.Dense, weights, losses []float64, against moments.Whitener) float64 {
-	target, remaining := make([]float64, dense.Width(phi)), make([]float64, dense.Width(phi))
-	linalg.TMulVec(target, phi, floats.MulTo(make([]float64, len(losses)), weights, losses))
-	linalg.TMulVec(remaining, phi, weights)
-	return linalg.Dot(against.Solve(target), floats.SubTo(remaining, meansOf(batch), remaining))
-}

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 )
@@ -119,3 +120,32 @@ func Squares(values []float64) []float64 {
 
 // Even returns n equal weights that sum to 1.
 func Even(n int) []float64 { return slices.Repeat([]float64{1 / float64(n)}, n) }
+
+// Mean returns the mean.
+func Mean(values []float64) float64 { return stat.Mean(values, nil) }
+
+// GammaQuantile returns a quantile of the gamma distribution of mean 1 and the given variance.
+func GammaQuantile(variance, p float64) float64 {
+	const normal = 1e-6 // below which the two agree, and gonum's search for the gamma's is slow
+	if variance < normal {
+		return 1 + distuv.UnitNormal.Quantile(p)*math.Sqrt(max(0, variance))
+	}
+	return distuv.Gamma{Alpha: 1 / variance, Beta: 1 / variance}.Quantile(p)
+}
+
+// Ranks returns the share of the values that are below each, where equal ones count half.
+func Ranks(values []float64) []float64 {
+	order, ranks := Order(values), make([]float64, len(values))
+	for lo, hi := 0, 0; lo < len(order); lo = hi {
+		for hi++; hi < len(order) && values[order[hi]] == values[order[lo]]; {
+			hi++
+		}
+		for _, i := range order[lo:hi] {
+			ranks[i] = float64(lo+hi) / float64(2*len(order))
+		}
+	}
+	return ranks
+}
+
+// Square returns v².
+func Square(v float64) float64 { return v * v }

@@ -63,19 +63,19 @@ func List(items []string) string {
 	return strings.Join(items, "")
 }
 
-// Quote puts a user's text in quotes, cut short if it is long.
+// Quote puts a user's text in quotes, as it is written. Only a text that is longer than a line loses its middle.
 func Quote(text string) string {
-	const longest = 40
+	const longest = 160
 	if runes := []rune(text); len(runes) > longest {
-		text = string(runes[:longest-1]) + "…"
+		text = string(runes[:longest/2]) + "…" + string(runes[len(runes)-longest/2:])
 	}
-	return strconv.Quote(text)
+	return `"` + Line(text) + `"`
 }
 
 // Plain is Quote without the quotes, for a text that is clear without them.
 func Plain(text string) string {
 	quoted := Quote(text)
-	if quoted == `"`+text+`"` && !strings.Contains(text, " ") {
+	if quoted == `"`+text+`"` && !strings.ContainsFunc(text, unicode.IsSpace) {
 		return text
 	}
 	return quoted
@@ -90,3 +90,6 @@ func Printable(text string) string {
 		return r
 	}, text)
 }
+
+// Line is Printable for a text that must stay on one line.
+func Line(text string) string { return Printable(strings.ReplaceAll(text, "\n", " ")) }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"strconv"
+	"strings"
 
 	"github.com/tds-learning/tds/tdsnb"
 	tdsbeam "github.com/tds-learning/tds/tdsnb/beam"
@@ -26,9 +27,14 @@ func declareFlags() *job {
 	flag.StringVar(&j.batch.Key, "key", "", "Give a verdict for each value of this `column`.")
 
 	flag.Func("tolerance", "Accept a ceiling of up to so many `times` the baseline (default 1.5).", j.number(tdsnb.WithTolerance))
-	flag.Func("max-rmse", "Accept a ceiling of up to this `error`, in the target's units, instead.", j.number(tdsnb.WithMaxRMSE))
-	flag.Func("confidence", "The `level` of the allowance for sampling noise (default 0.95).", j.number(tdsnb.WithConfidence))
-	flag.BoolVar(&j.randomLabels, "random-labels", false, "The rows that have a label are a random sample, so they may lower the ceiling.")
+	flag.Func("metric", "The `name` of the error: rmse, mae, rmsle or mape (default: the model's).", func(name string) error {
+		j.options = append(j.options, tdsnb.WithMetric(tdsnb.Metric(strings.ToLower(name))))
+		return nil
+	})
+	flag.Func("limit", "Accept a ceiling of up to this `error`, in the metric's units, instead.", j.number(tdsnb.WithLimit))
+	flag.Func("max-rmse", "The same, for an RMSE `error` alone.", j.number(tdsnb.WithMaxRMSE))
+	flag.Func("confidence", "The `share` of the time that the ceiling is meant to hold (default 0.95).", j.number(tdsnb.WithConfidence))
+	flag.BoolVar(&j.randomLabels, "random-labels", false, "The rows that have a label are a random sample, so they may decide the verdict.")
 	flag.BoolVar(&j.noLabels, "no-labels", false, "Pass over the target column, as when it holds placeholders.")
 	flag.Uint64Var(&j.seed, "seed", 0, "The seed of all random choices.")
 

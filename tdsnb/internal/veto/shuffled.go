@@ -1,4 +1,4 @@
-package ceiling
+package veto
 
 import (
 	"math"
@@ -8,44 +8,37 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
+	"github.com/tds-learning/tds/tdsnb/internal/parallel"
+	"github.com/tds-learning/tds/tdsnb/internal/risk"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
-// shuffled charges the error that a shuffled column causes.
-func (b *batch) shuffled() error {
-	found, err := b.findShuffle(b.drawn.X)
-	if found != nil {
-		b.ceiling.Shifted = true
-		b.ceiling.Terms = append(b.ceiling.Terms, Term{Shuffled, found.Column, found.Charge})
-	}
-	return err
-}
-
-// A shuffle is a column that seems to have been parted from its rows, as a bad
-// join or a sort of one column does.
+// A shuffle is a column that seems to have been parted from its rows, as a bad join or a sort of one column does.
 type shuffle struct {
 	Column int
 	// Before and After are its correlation with the best linear guess from the others.
 	Before, After float64
-	// Charge is the mean squared error that shuffling so much of it would add.
-	Charge float64
+	// Harm is the mean squared error that shuffling so much of it would add.
+	Harm float64
 }
 
-// findShuffle looks for a column that has lost its tie to the others while every
+// shuffledColumn looks for a column that has lost its tie to the others while every
 // column, taken alone, is as it was. A real shift seldom does that. The rows may
 // all lie among training rows, so the second moments barely rise, but y given x has
 // changed. A column that never had a tie to lose cannot be checked.
-func (r *Judge) findShuffle(batch *mat.Dense) (*shuffle, error) {
+func shuffledColumn(r *risk.Reference, batch *mat.Dense) ([]Veto, error) {
 	const significant, leastLoss = 4, 0.2
 	owners := r.Encoder.Owners()[:r.Encoder.Known]
 	training, batch := dense.Columns(r.X, 0, len(owners)), dense.Columns(batch, 0, len(owners))
 	n, d := float64(dense.Len(training)), float64(len(owners))
-	noise := math.Sqrt(1/n + 1/float64(dense.Len(batch)))
+	noise := math.Sqrt(r.Clustering/n + r.Clustering/float64(dense.Len(batch)))
 	if significant*noise >= 1 || n <= 2*d || marginsMoved(training, batch, noise) {
 		return nil, nil
 	}
-	before, after := moments.Covariance(training), moments.Covariance(batch)
+	before, after := moments.Covariance(ranked(r, training)), moments.Covariance(ranked(r, batch))
 	whitener, err := moments.NewWhitener(before, 1e-3)
 	if err != nil {
 		return nil, err
@@ -63,7 +56,7 @@ func (r *Judge) findShuffle(batch *mat.Dense) (*shuffle, error) {
 			return nil, err
 		}
 		// The guess was fitted to the training rows; this is what it would score on others.
-		tie := math.Sqrt(max(0, 1-(1-math.Pow(tieOf(before, guess, own), 2))*(n+d)/(n-d)))
+		tie := math.Sqrt(max(0, 1-(1-stats.Square(tieOf(before, guess, own)))*(n+d)/(n-d)))
 		now := tieOf(after, guess, own)
 		if lost := min(1, 1-now/tie); tie-now > significant*noise && lost > leastLoss {
 			found, mostLost = append(found, shuffle{column, tie, now, lost * r.Geometry.Effects[column]}), max(mostLost, lost)
@@ -73,11 +66,27 @@ func (r *Judge) findShuffle(batch *mat.Dense) (*shuffle, error) {
 	// about the most, the costliest is assumed.
 	var worst *shuffle
 	for i, s := range found {
-		if 1-(s.After-2*noise)/s.Before >= mostLost && (worst == nil || s.Charge > worst.Charge) {
+		if 1-(s.After-2*noise)/s.Before >= mostLost && (worst == nil || s.Harm > worst.Harm) {
 			worst = &found[i]
 		}
 	}
-	return worst, nil
+	if worst == nil {
+		return nil, nil
+	}
+	return []Veto{{Kind: Shuffled, Column: worst.Column, Harm: worst.Harm}}, nil
+}
+
+// ranked replaces each number by its rank among the rows, at about a variance of 1.
+func ranked(r *risk.Reference, x *mat.Dense) *mat.Dense {
+	ranks := mat.DenseCopyOf(x)
+	parallel.For(dense.Width(x), func(j int) {
+		if r.Encoder.Coordinates[j].Role == encode.Value {
+			values := stats.Ranks(mat.Col(nil, j, x))
+			floats.Scale(math.Sqrt(12), values)
+			ranks.SetCol(j, values)
+		}
+	})
+	return ranks
 }
 
 // marginsMoved reports whether any coordinate's mean or spread differs by more than chance.

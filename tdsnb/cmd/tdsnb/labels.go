@@ -1,0 +1,65 @@
+package main
+
+import (
+	"errors"
+	"io"
+
+	"github.com/tds-learning/tds/tdsnb"
+	"github.com/tds-learning/tds/tdsnb/table"
+)
+
+// labelFlags say which labels the new rows have, and ask for more.
+type labelFlags struct {
+	ToLabel      string `placeholder:"SHEET.csv" help:"Write a sheet of rows to label, for an audit. With --labels, it is a second round."`
+	Budget       *int   `placeholder:"N" help:"How many labels that sheet asks for (default: 50)."`
+	Labels       string `placeholder:"FILE" help:"That sheet, filled in; or, with --key, any file of late labels."`
+	Key          string `placeholder:"COLUMN" help:"The column by which late labels join the new rows."`
+	RandomLabels bool   `help:"The new rows that have a label are a random sample, so they may decide the verdict."`
+	NoLabels     bool   `help:"Pass over the new rows' target column, as when it holds placeholders."`
+}
+
+func (f *labelFlags) validate() error {
+	switch {
+	case f.Key != "" && f.Labels == "":
+		return errors.New("--key needs --labels, with the file of late labels")
+	case f.Budget != nil && f.ToLabel == "":
+		return errors.New("--budget needs --to-label, with the sheet to write")
+	}
+	return nil
+}
+
+func (f *labelFlags) options(s *session, files *fileFlags) (options []tdsnb.TestOption, err error) {
+	if f.NoLabels {
+		options = append(options, tdsnb.WithoutLabels())
+	}
+	if f.RandomLabels {
+		options = append(options, tdsnb.WithRandomLabels())
+	}
+	if f.Labels == "" {
+		return options, nil
+	}
+	// A sheet is saved by another program than the batch was, so it has flags of its own.
+	reading, err := files.Labels.options()
+	if err != nil {
+		return nil, err
+	}
+	labels, err := untilInterrupted(s, func() (*table.Table, error) { return table.Read(f.Labels, reading...) })
+	if f.Key != "" {
+		return append(options, tdsnb.WithLateLabels(labels, f.Key)), err
+	}
+	return append(options, tdsnb.WithAudit(labels)), err
+}
+
+func (f *labelFlags) writeSheet(verdict *tdsnb.Verdict) func(io.Writer) error {
+	return func(w io.Writer) error {
+		budget := 50
+		if f.Budget != nil {
+			budget = *f.Budget
+		}
+		sheet, err := verdict.ToLabel(budget)
+		if err != nil {
+			return err
+		}
+		return table.NewWriter(w).Write(sheet)
+	}
+}

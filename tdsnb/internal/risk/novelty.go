@@ -1,0 +1,139 @@
+package risk
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/encode"
+	"github.com/tds-learning/tds/tdsnb/internal/sample"
+	"github.com/tds-learning/tds/tdsnb/table"
+)
+
+// A Novelty is something in a row that training never had.
+type Novelty int
+
+// The novelties.
+const (
+	None Novelty = iota
+	BeyondRange
+	NewCategory
+	NewBlank
+	Combination // each cell is ordinary, and the row is far from every training row
+	Novelties   // how many there are
+)
+
+// NoColumn is the column of what no single one accounts for.
+const NoColumn = -1
+
+// A Charge is the loss that a row is given for its costliest novelty.
+type Charge struct {
+	Novelty Novelty
+	Column  int
+	Loss    float64
+	// Unsure is how much more it may be, where it rests on a guess at the target. A blank's does not.
+	Unsure float64
+	// Gap is the loss of the user's prediction, were ours the label.
+	Gap float64
+	// Far reports that nothing in training speaks for the row, so it is never trusted.
+	Far bool
+}
+
+const (
+	// rehearsalMargin multiplies what a staged cut cost, since the metric has seen the hidden rows. It is calibrated; see docs/method.md.
+	rehearsalMargin = 2
+	// A row is far once its charge alone is so many times the usual error, or its distance so many reaches.
+	farError, farReaches = 3, 1.5
+)
+
+// Charges returns the charge on each of some rows, given their places.
+func (m *Measure) Charges(rows sample.Rows, placed *mat.Dense) []Charge {
+	return m.charges(rows.X, placed, m.gaps(rows), func(novel []int) []float64 { return m.Predict(rows.Take(novel)) })
+}
+
+// charges asks only for the predictions that it needs.
+func (m *Measure) charges(x, placed *mat.Dense, gaps []float64, predict func(rows []int) []float64) []Charge {
+	charges, reach := make([]Charge, dense.Len(x)), m.Reach*m.Reach
+	m.chargeCells(charges, x)
+	for i, gap := range gaps {
+		charges[i].Gap, charges[i].Far = gap, charges[i].Far || m.Wild(gap)
+	}
+	squared := m.neighbors().Closest(placed, reach)
+	novel := dense.Where(len(charges), func(i int) bool { return charges[i].Novelty != None || squared[i] > reach })
+	if len(novel) == 0 {
+		return charges
+	}
+	for k, prediction := range predict(novel) {
+		c, beyond := &charges[novel[k]], squared[novel[k]]-reach
+		blind := m.blind(prediction)
+		if math.IsInf(c.Loss, 1) {
+			c.Loss, c.Far = m.Worst(prediction), true
+		} else {
+			c.Loss = min(c.Loss, rehearsalMargin*blind, m.Worst(prediction))
+		}
+		// This is half of the variance that a Gaussian process gains over the step beyond the reach.
+		if loss := blind / 2 * math.Pow(-math.Expm1(-max(0, beyond)), m.Scale()); c.Novelty == None {
+			c.Novelty, c.Column, c.Loss, c.Far = Combination, NoColumn, loss, c.Far || beyond+reach > farReaches*farReaches*reach
+		}
+		most := min(m.Metric.LossOf(2)*c.Loss, m.Worst(prediction)) // twice the error
+		if c.Novelty == NewCategory {
+			most = min(most, m.costOf(c.Column, level).costliest)
+		}
+		if c.Novelty != NewBlank {
+			c.Unsure = max(0, most-c.Loss)
+		}
+		c.Far = c.Far || c.Loss > m.Metric.LossOf(farError)*m.Mean
+	}
+	return charges
+}
+
+// findNovelFlags marks the flags for a blank or an unseen category that too few reference rows have for the loss model to learn.
+func (m *Measure) findNovelFlags() []bool {
+	const learnable = 30
+	novel := make([]bool, len(m.Encoder.Coordinates))
+	for j, c := range m.Encoder.Coordinates {
+		novel[j] = (c.Role == encode.Blank || c.Role == encode.Novel) && mat.Sum(m.X.ColView(j)) < learnable
+	}
+	return novel
+}
+
+// chargeCells charges each row for its costliest cell: infinitely, if that is beyond anything rehearsed.
+func (m *Measure) chargeCells(charges []Charge, x *mat.Dense) {
+	for j, c := range m.Encoder.Coordinates {
+		column := &m.Encoder.Columns[c.Column]
+		if c.Role != encode.Value && !m.novelFlags[j] {
+			continue
+		}
+		low, high := 0.0, 0.0
+		if c.Role == encode.Value {
+			low, high = m.Encoder.Span(j)
+		}
+		for i := range charges {
+			z := x.RawRowView(i)[j]
+			if low <= z && z <= high {
+				continue
+			}
+			charge := Charge{Column: c.Column}
+			switch value := m.Encoder.Decode(j, z); {
+			case c.Role == encode.Blank:
+				charge.Novelty, charge.Loss = NewBlank, m.costOf(c.Column, blank).at(1)
+			case c.Role == encode.Novel && column.Field.Kind == table.Text:
+				charge.Novelty, charge.Loss, charge.Far = NewCategory, m.costOf(c.Column, level).at(1), true
+			case c.Role == encode.Novel: // a constant has changed
+				charge.Novelty, charge.Loss = BeyondRange, math.Inf(1)
+			case z == 0 || !column.Outside(value): // a blank, or rounding
+				continue
+			case value > column.High:
+				charge.Novelty, charge.Loss = BeyondRange, m.costOf(c.Column, above).at((value-column.High)/(column.High-column.Low))
+			default:
+				charge.Novelty, charge.Loss = BeyondRange, m.costOf(c.Column, below).at((column.Low-value)/(column.High-column.Low))
+			}
+			far := charge.Far || charges[i].Far
+			if charges[i].Novelty == None || charge.Loss > charges[i].Loss {
+				charges[i] = charge
+			}
+			charges[i].Far = far
+		}
+	}
+}

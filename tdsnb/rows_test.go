@@ -1,0 +1,113 @@
+package tdsnb_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/tds-learning/tds/tdsnb"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/table"
+)
+
+// coverageByThird returns the share of labels within their intervals, in each third of the rows by expected error.
+func coverageByThird(v *tdsnb.Verdict, labels []float64) (shares [3]float64) {
+	results := must(v.Results())
+	lows, highs := numbers(results, "low"), numbers(results, "high")
+	for place, row := range stats.Order(numbers(results, "expected_error")) {
+		shares[3*place/len(labels)] += 3 * float64(one(lows[row] <= labels[row] && labels[row] <= highs[row])) / float64(len(labels))
+	}
+	return shares
+}
+
+// claims are skewed, and 0 in about half of the rows.
+func claims(n int, seed uint64) *table.Table {
+	rng := rand.New(rand.NewPCG(seed, 14))
+	return build(n, 2, func(_ int, x []float64) float64 {
+		x[0], x[1] = rng.Float64(), rng.Float64()
+		return float64(one(rng.Float64() < 0.2+0.6*x[0])) * math.Exp(2*x[0]+0.7*rng.NormFloat64())
+	})
+}
+
+func TestIntervalsCoverEasyAndHardRowsAlike(t *testing.T) {
+	uneven := func(_ int, x []float64) float64 { return 0.2 + 2*x[1] }
+	model, batch := ownModel(line(4000, 1, uneven)), line(4500, 2, uneven)
+	for _, coverage := range []float64{0.5, 0.9, 0.99} {
+		v, _ := blind(model, batch, tdsnb.WithCoverage(coverage))
+		for _, share := range coverageByThird(v, numbers(batch, "y")) {
+			if math.Abs(share-coverage) > min(0.05, 1.5*(1-coverage)) {
+				t.Errorf("a third of the rows is covered %.3f of the time, at %v", share, coverage)
+			}
+		}
+	}
+	v, _ := blind(model, batch)
+	var miss float64
+	for row, size := range numbers(must(v.Results()), "expected_error") {
+		miss += math.Abs(math.Log(size/(0.2+2*numbers(batch, "x2")[row]))) / float64(batch.Len())
+	}
+	if miss > 0.15 {
+		t.Errorf("expected errors are off by %.2f on average, in logarithms", miss)
+	}
+}
+
+func TestIntervalsSuitASkewedTargetWithManyZeros(t *testing.T) {
+	batch := claims(4000, 2)
+	v, _ := blind(must(tdsnb.Learn(claims(4000, 1), "y")), batch)
+	results := must(v.Results())
+	var below, above float64
+	for row, prediction := range numbers(results, "prediction") {
+		below, above = below+prediction-numbers(results, "low")[row], above+numbers(results, "high")[row]-prediction
+	}
+	if shares := coverageByThird(v, numbers(batch, "y")); min(shares[0], shares[1], shares[2]) < 0.87 || stats.Quantile(numbers(results, "low"), 0) < 0 || above < 1.5*below {
+		t.Errorf("the coverage is %.3f: %v", shares, results)
+	}
+}
+
+func TestIntervalsWidenForANewSite(t *testing.T) {
+	noises := []float64{1, 1.6, 0.7, 1.2, 0.8, 1.4}
+	model := ownModel(atSites(3000, 1, "old", noises...), tdsnb.WithGroup("site"))
+	width := func(names string) float64 {
+		v, _ := blind(model, atSites(600, 2, names, 1))
+		results := must(v.Results())
+		return numbers(results, "high")[0] - numbers(results, "low")[0]
+	}
+	if known, fresh := width("old"), width("new"); math.Abs(known/3.29-1) > 0.12 || fresh < 1.25*known {
+		t.Errorf("the interval is %.3g wide at a known site with a noise of 1, and %.3g at a new one", known, fresh)
+	}
+}
+
+func TestTheTrustedPartIsAsLargeAsTheGoodRows(t *testing.T) {
+	for _, good := range []int{20, 95} {
+		batch := plain.draw(2000, 2, func(row int, x []float64) {
+			if x[5]++; row%100 >= good { // the good rows are shifted too, harmlessly
+				x[1] += 9
+			}
+		})
+		v, _ := blind(plainModel(), batch)
+		wantStatus(t, v, tdsnb.Rejected)
+		trusted := must(must(v.Results()).Column("trusted"))
+		var kept []int
+		for row := range batch.Len() {
+			if trusted.Text(row) == "true" {
+				kept = append(kept, row)
+			}
+		}
+		alone, truth := blind(plainModel(), batch.Take(kept))
+		if math.Abs(100*v.TrustedShare-float64(good)) > 2 || !alone.Accepted || truth > v.TrustedCeiling {
+			t.Errorf("%d%% are good, and the trusted rows' RMSE is %.3g: %v\nalone: %v", good, truth, v, alone)
+		}
+		wantWords(t, must(v.Tradeoff()).Title(), fmt.Sprintf("The safest %.0f%%", 100*v.TrustedShare))
+	}
+}
+
+func TestCategoriesShowAsWritten(t *testing.T) {
+	long := strings.Repeat("a long name ", 5)
+	names := []string{long + "east", long + "west", "Saint\u00a0Ives", "東\u3000京", "می\u200cروم", `the "old" town`}
+	model := must(tdsnb.Learn(withTexts(plain.draw(600, 1), "town", func(row int) string { return []string{"a", "b"}[row%2] }), "y"))
+	v, _ := blind(model, withTexts(plain.draw(len(names), 2), "town", func(row int) string { return names[row] }))
+	for row, name := range names {
+		wantWords(t, must(must(v.Results()).Column("reason")).Text(row), name)
+	}
+}
