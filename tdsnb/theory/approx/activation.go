@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/chebyshev"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 	"github.com/tds-learning/tds/tdsnb/theory/tds"
 )
@@ -99,7 +100,7 @@ func (p *Polynomial) Coefficients() []float64 {
 // onUnitInterval returns the coefficients of the powers of z/Radius.
 func (p *Polynomial) onUnitInterval() []float64 {
 	coefficients := make([]float64, len(p.series))
-	for j, powers := range chebyshevPowers(len(p.series) - 1) {
+	for j, powers := range chebyshev.Unit.Powers(len(p.series) - 1) {
 		floats.AddScaled(coefficients[:j+1], p.series[j], powers)
 	}
 	return coefficients

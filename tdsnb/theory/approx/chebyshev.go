@@ -7,32 +7,8 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/chebyshev"
 )
-
-// chebyshevValues sets dst[j] to Tⱼ(u).
-func chebyshevValues(dst []float64, u float64) {
-	before, now := u, 1.0 // T₋₁ = T₁
-	for j := range dst {
-		dst[j] = now
-		before, now = now, 2*u*now-before
-	}
-}
-
-// chebyshevPowers returns, for each Tⱼ up to the degree, its coefficients of 1, u, u², ….
-func chebyshevPowers(degree int) [][]float64 {
-	powers := [][]float64{{1}, {0, 1}}
-	for j := 2; j <= degree; j++ {
-		next := make([]float64, j+1)
-		for n, v := range powers[j-1] {
-			next[n+1] = 2 * v
-		}
-		for n, v := range powers[j-2] {
-			next[n] -= v
-		}
-		powers = append(powers, next)
-	}
-	return powers[:degree+1]
-}
 
 // A grid holds a function's values at the points radius·cos(πi/n), which
 // include both ends of the interval and its centre.
@@ -71,7 +47,7 @@ func newGrid(f func(float64) float64, radius float64, degree int) (grid, error) 
 func (g grid) errors() []float64 {
 	worst, terms := make([]float64, len(g.series)), make([]float64, len(g.series))
 	for i, rest := range g.values {
-		chebyshevValues(terms, g.nodes[i])
+		chebyshev.Values(terms, g.nodes[i])
 		for j, term := range terms {
 			rest -= g.series[j] * term
 			if size := math.Abs(rest); size > worst[j] {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -14,6 +15,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/chebyshev"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 	"github.com/tds-learning/tds/tdsnb/theory/tds"
 )
@@ -29,16 +31,17 @@ type Multivariate struct {
 	// apart from those that were fitted. The true maximum may be a little larger.
 	Error float64
 
-	junta  *nets.Junta
-	powers [][]int   // each term's degree in each direction
-	series []float64 // each term's weight; a term is a product of Chebyshev polynomials
-	probe  probe
+	junta     *nets.Junta
+	monomials *kernel.Monomials
+	terms     *chebyshev.Products
+	series    []float64 // each term's weight
+	probe     probe
 }
 
-// Uniform returns a polynomial that is within epsilon of the junta on the ball
-// of the given radius. Theorem C.9 says that one exists, of degree O(LRk/ε) for
-// an L-Lipschitz function of k directions, but not how to find it. Uniform tries
-// degrees that rise by a quarter at a time, and returns the first that is enough.
+// Uniform returns a polynomial that is within epsilon of the junta at every point
+// tried, on the ball of the given radius. Theorem C.9 says that one exists for the
+// whole ball, of degree O(LRk/ε) for an L-Lipschitz function of k directions, but
+// not how to find it. Uniform tries degrees that rise by a quarter at a time.
 // It stops at degree 43 in two directions, 16 in three, and 10 in four.
 func Uniform(junta *nets.Junta, radius, epsilon float64) (*Multivariate, error) {
 	if err := cmp.Or(checkBall(junta, radius), positive("ε", epsilon)); err != nil {
@@ -71,21 +74,14 @@ func UniformAtDegree(junta *nets.Junta, radius float64, degree int) (*Multivaria
 	if err != nil {
 		return nil, err
 	}
-	m := &Multivariate{Degree: degree, Radius: radius, junta: junta}
-	for i := range monomials.Len() {
-		powers := make([]int, k)
-		for _, direction := range monomials.Factors(i) {
-			powers[direction]++
-		}
-		m.powers = append(m.powers, powers)
-	}
+	m := &Multivariate{Degree: degree, Radius: radius, junta: junta, monomials: monomials}
+	m.terms = m.termsWithin(radius)
 
 	const pointsPerTerm = 8
-	points := ballPoints(max(probePoints, pointsPerTerm*len(m.powers)), k, radius, fitStream)
-	design, values := mat.NewDense(dense.Len(points), len(m.powers), nil), make([]float64, dense.Len(points))
+	points := ballPoints(max(probePoints, pointsPerTerm*monomials.Len()), k, radius, fitStream)
+	design, values := kernel.Features(m.terms, points), make([]float64, dense.Len(points))
 	for i := range values {
 		z := points.RawRowView(i)
-		m.terms(design.RawRowView(i), z)
 		if values[i] = junta.Link(z); !stats.Finite(values[i]) {
 			return nil, fmt.Errorf("the function is %v at %.3g; it must be finite on the ball", values[i], z)
 		}
@@ -154,25 +150,14 @@ func minimax(design *mat.Dense, values []float64) []float64 {
 	return best
 }
 
-// terms sets dst to each term's value at a projected row.
-func (m *Multivariate) terms(dst, z []float64) {
-	stride := m.Degree + 1
-	values := make([]float64, len(z)*stride)
-	for j, v := range z {
-		chebyshevValues(values[j*stride:][:stride], v/m.Radius)
-	}
-	for i, powers := range m.powers {
-		dst[i] = 1
-		for j, power := range powers {
-			dst[i] *= values[j*stride+power]
-		}
-	}
+func (m *Multivariate) termsWithin(radius float64) *chebyshev.Products {
+	return chebyshev.NewProducts(m.monomials, slices.Repeat([]chebyshev.Interval{{Reach: radius}}, m.junta.Dimension()))
 }
 
 func (m *Multivariate) projected(z []float64) float64 {
-	terms := make([]float64, len(m.series))
-	m.terms(terms, z)
-	return linalg.Dot(terms, m.series)
+	terms := mat.NewDense(1, len(m.series), nil)
+	m.terms.Apply(terms, mat.NewDense(1, len(z), z))
+	return linalg.Dot(terms.RawRowView(0), m.series)
 }
 
 // At returns the polynomial's value at a whole row.
@@ -180,34 +165,7 @@ func (m *Multivariate) At(x []float64) float64 { return m.projected(m.junta.Proj
 
 // Coefficients returns the coefficient of each monomial of the projected row, in
 // the order of [kernel.NewMonomials].
-func (m *Multivariate) Coefficients() []float64 {
-	coefficients := m.onUnitBall()
-	for i, powers := range m.powers {
-		for _, power := range powers {
-			coefficients[i] *= math.Pow(m.Radius, -float64(power))
-		}
-	}
-	return coefficients
-}
-
-// onUnitBall returns the coefficients of the monomials of z/Radius.
-func (m *Multivariate) onUnitBall() []float64 {
-	chebyshev, coefficients := chebyshevPowers(m.Degree), make([]float64, len(m.powers))
-	for i, monomial := range m.powers {
-		for t, term := range m.powers {
-			share := m.series[t]
-			for j := 0; j < len(term) && share != 0; j++ {
-				if monomial[j] > term[j] {
-					share = 0
-				} else {
-					share *= chebyshev[term[j]][monomial[j]]
-				}
-			}
-			coefficients[i] += share
-		}
-	}
-	return coefficients
-}
+func (m *Multivariate) Coefficients() []float64 { return m.terms.Expand(m.series, m.monomials) }
 
 // SquaredNorm returns the polynomial's squared norm under the multinomial kernel
 // of its degree: Σ q_α²·α!/|α|!, over its monomials. It is the exact value of
@@ -217,15 +175,16 @@ func (m *Multivariate) SquaredNorm() tds.Big {
 		v, _ := math.Lgamma(float64(n + 1))
 		return v
 	}
-	terms := m.onUnitBall()
-	for i, powers := range m.powers {
-		terms[i] = 2 * math.Log(math.Abs(terms[i]))
-		degree := 0
+	terms := m.termsWithin(1).Expand(m.series, m.monomials) // of z/Radius, which cannot overflow
+	for i := range terms {
+		factors, powers := m.monomials.Factors(i), make([]int, m.junta.Dimension())
+		for _, direction := range factors {
+			powers[direction]++
+		}
+		terms[i] = 2*math.Log(math.Abs(terms[i])) - logFactorial(len(factors)) - 2*float64(len(factors))*math.Log(m.Radius)
 		for _, power := range powers {
 			terms[i] += logFactorial(power)
-			degree += power
 		}
-		terms[i] -= logFactorial(degree) + 2*float64(degree)*math.Log(m.Radius)
 	}
 	return fromLog(floats.LogSumExp(terms))
 }
