@@ -89,7 +89,7 @@ func MomentMatching(train, test Source, p MomentParameters, s MomentSettings) (*
 	if err != nil {
 		return nil, err
 	}
-	r.Conditions = append(r.Conditions, needAtMost("solver's error", power(p.accuracy(), 2), Number(max(gap, 0))))
+	r.Conditions = append(r.Conditions, needAtMost("solver's error", power(p.accuracy(), 2), Number(gap)))
 	r.Accepted, r.Hypothesis = true, h
 	r.Reason = fmt.Sprintf("no moment up to degree %d moved by more than %.3g, which is within Δ = %v", degree, worst.Size(), tolerance)
 	return r, nil

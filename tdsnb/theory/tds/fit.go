@@ -2,11 +2,13 @@ package tds
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
@@ -47,69 +49,59 @@ func FitKernel(k kernel.Kernel, s Sample, b, m float64) (*Hypothesis, error) {
 	return h, nil
 }
 
-// FitPolynomial solves the program of Algorithm 2, and clips the result to ±m:
-//
-//	minimise mean (y − p(x))²  over p up to a degree, with no coefficient above b in size
-//
-// The mean is proved to be within gap of its least value.
-func FitPolynomial(s Sample, degree int, b, m float64) (h *Hypothesis, gap float64, err error) {
-	if err := cmp.Or(positive("B", b), positive("M", m), s.checkLabelled("the training sample")); err != nil {
-		return nil, 0, err
-	}
-	features, err := newMonomials(Number(float64(s.Len())), s.Inputs(), degree, "lower the degree")
-	if err != nil {
-		return nil, 0, err
-	}
-	problem, err := newLeastSquares(features, s)
-	if err != nil {
-		return nil, 0, err
-	}
-	weights, gap, err := problem.inBox(b)
-	if err != nil {
-		return nil, 0, err
-	}
-	return &Hypothesis{
-		Coefficients: append([]float64{}, weights...), M: m,
-		inputs: s.Inputs(), features: features, weights: weights,
-	}, gap, nil
-}
-
-// newMonomials returns the monomials up to a degree, if their second moments
-// over that many rows are within the limits.
-func newMonomials(rows Big, inputs, degree int, remedy string) (*kernel.Monomials, error) {
-	size := monomials(inputs, degree)
-	if err := cmp.Or(
-		atLeast("the degree", degree, 0),
-		within(size, kernel.MaxMonomials, "monomials as features", remedy),
-		affordable(rows, inputs, size, remedy),
-	); err != nil {
-		return nil, err
-	}
-	return kernel.NewMonomials(inputs, degree)
-}
-
 // leastSquares is the mean squared error of weights w: wᵀGw − 2·wᵀc + mean(y²).
 type leastSquares struct {
-	g      *mat.Dense
-	c      []float64
-	labels float64 // mean(y²)
+	g *mat.Dense
+	c []float64
 }
 
 func newLeastSquares(features kernel.Map, s Sample) (leastSquares, error) {
 	g, c := moments.NormalEquations(features, s.X, s.Y)
-	p := leastSquares{g: g, c: c, labels: linalg.Dot(s.Y, s.Y) / float64(s.Len())}
+	p := leastSquares{g: g, c: c}
 	g.Scale(1/float64(s.Len()), g)
 	floats.Scale(1/float64(s.Len()), c)
-	if !stats.Finite(mat.Sum(g) + floats.Sum(c) + p.labels) {
+	if !stats.Finite(mat.Sum(g) + floats.Sum(c) + linalg.Dot(s.Y, s.Y)) {
 		return leastSquares{}, errOverflow
 	}
 	return p, nil
 }
 
-// slope returns Gw − c, which is half the gradient.
-func (p leastSquares) slope(w []float64) []float64 {
-	slope := make([]float64, len(w))
-	linalg.MulVec(slope, p.g, w)
-	linalg.Axpy(slope, -1, p.c)
-	return slope
+// factor returns the Cholesky whitener of G + μI. Each diagonal entry
+// also grows by a trace of itself, which lets a singular G through.
+func (p leastSquares) factor(mu float64) (moments.Whitener, error) {
+	g := mat.DenseCopyOf(p.g)
+	for i := range dense.Len(g) {
+		if entry := g.At(i, i)*(1+resolution) + mu; entry > 0 {
+			g.Set(i, i, entry)
+		} else {
+			g.Set(i, i, 1) // a feature that is always 0 gets the weight 0
+		}
+	}
+	w, err := moments.NewWhitener(g, 0)
+	if err != nil {
+		return w, fmt.Errorf("tds: %w: scale the inputs towards 1, or lower the degree", err)
+	}
+	return w, nil
+}
+
+// inBall returns the best weights of norm at most radius. They are the ridge
+// solution w(μ) = (G + μI)⁻¹c for the least μ that fits the ball. As 1/‖w(μ)‖ is
+// concave and nearly straight, Newton's method climbs to that μ from 0.
+func (p leastSquares) inBall(radius float64) (w []float64, err error) {
+	mu, norm := 0.0, 0.0
+	for range mostSteps {
+		ridge, err := p.factor(mu)
+		if err != nil {
+			return nil, err
+		}
+		w = ridge.Solve(p.c)
+		if norm = floats.Norm(w, 2); norm <= radius*(1+1e-9) {
+			break
+		}
+		mu += (norm/radius - 1) * norm * norm / linalg.Dot(w, ridge.Solve(w))
+	}
+	if norm > radius {
+		floats.Scale(radius/norm, w)
+	}
+	return w, nil
 }

@@ -21,7 +21,7 @@ func Clip(y, m float64) float64 { return max(-m, min(m, y)) }
 type Hypothesis struct {
 	// Coefficients has an entry for each reference row after [FitKernel], and for
 	// each of the kernel package's Monomials after [FitPolynomial]. It is for
-	// reading: changing it does not change the predictions.
+	// reading: predictions use a better conditioned form of the same function.
 	Coefficients []float64
 	M            float64
 
