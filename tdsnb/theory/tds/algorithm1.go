@@ -65,11 +65,11 @@ func KernelMethod(train, test Source, p KernelParameters, s KernelSettings) (*Ke
 		return nil, err
 	}
 	diagonal := largestValue(p.Kernel, labelled)
-	if resolution*diagonal > p.Epsilon*p.Epsilon {
+	if nullMargin*resolution*diagonal > p.Epsilon*p.Epsilon {
 		return nil, fmt.Errorf("tds: the kernel reaches %.3g on the training rows, so rounding would hide errors above Epsilon: scale the inputs down, or lower the degree", diagonal)
 	}
 	r := &KernelResult{Threshold: cmp.Or(s.Threshold, 1+published.Slack.Float()), Published: published, radius: p.R}
-	r.Conditions = kernelConditions(p, s, published, reference, verification, labelled, diagonal)
+	r.Conditions = append(kernelConditions(p, s, published, Number(float64(m)), Number(float64(n)), labelled, diagonal), rounding(p, published.A, 0))
 
 	if r.beyondRadius(unlabelled.rows(0, m), "reference") {
 		return r, nil
@@ -84,6 +84,10 @@ func KernelMethod(train, test Source, p KernelParameters, s KernelSettings) (*Ke
 	r.Spectrum, err = CompareSpectra(p.Kernel, labelled.rows(m, m+n), unlabelled.rows(m, m+n), labelled.rows(0, m), unlabelled.rows(0, m))
 	if err != nil {
 		return nil, err
+	}
+
+	if stats.Finite(r.Spectrum.Rho) {
+		r.Conditions[len(r.Conditions)-1] = rounding(p, larger(published.A, Number(diagonal)), r.Spectrum.hidden)
 	}
 
 	threshold := fmt.Sprint(s.Threshold)
@@ -129,17 +133,26 @@ func kernelConditions(p KernelParameters, s KernelSettings, published KernelSize
 	if s.Threshold != 0 {
 		slack = Number(s.Threshold - 1)
 	}
+	// More landmarks, or a stricter threshold, take more rows to verify.
 	return Conditions{
-		needAtLeast("reference rows", published.Reference, m),
-		needAtLeast("verification rows", larger(published.Verification, published.Concentration), n),
+		needAtLeast("reference rows", larger(published.Reference, p.hoeffding()), m),
+		needAtLeast("verification rows", larger(p.verification(published.A, m, smaller(published.Slack, slack))), n),
 		needAtMost("threshold's slack", published.Slack, slack),
 		needAtMost("training radius", Number(p.R), Number(floats.Max(train.norms()))),
 		needAtMost("kernel diagonal", published.A, Number(diagonal)),
 		labelsWithin(p.M, train),
-		// The theorem assumes exact arithmetic. This much of a function of norm √B
-		// can lie in the directions that were dropped as rounding.
-		needAtMost("rounding", Number(p.Epsilon/10), product(Number(resolution), published.A, p.B).pow(0.5)),
 	}
+}
+
+// rounding is the theorem's exact arithmetic, as a condition. The fit's error has
+// norm up to 2√B, and this much of its root mean square can lie in the directions
+// dropped from the kernel matrix and from Φ. One of the latter can hide up to the
+// margin, and several together as much as was measured.
+func rounding(p KernelParameters, a Big, measured float64) Condition {
+	cut := product(Number(resolution), a)
+	hidden := larger(product(Number(nullMargin), cut), Number(measured))
+	both := 1 + product(cut, hidden.pow(-1)).pow(0.5).Float() // √cut + √hidden, in units of the latter
+	return needAtMost("rounding", Number(p.Epsilon/10), product(Number(2*both), product(p.B, hidden).pow(0.5)))
 }
 
 // Figures draws the spectrum against the threshold or, if the radius check

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tds-learning/tds/tdsnb/chart"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 )
 
 // MomentSettings replace published values of Algorithm 2. Zero keeps each.
@@ -68,11 +69,14 @@ func MomentMatching(train, test Source, p MomentParameters, s MomentSettings) (*
 	r := &MomentResult{Exact: exact != nil, Tolerance: cmp.Or(s.Tolerance, published.Tolerance.Float()), Published: published}
 	tolerance, b := orPublished(s.Tolerance, published.Tolerance), orPublished(s.B, published.B)
 	r.Conditions = Conditions{
-		needAtLeast("rows", published.Samples, rows),
+		// More moments, or a stricter tolerance, take more rows to match.
+		needAtLeast("rows", p.samples(train.Inputs(), max(degree, published.MomentDegree), smaller(tolerance, published.Tolerance)), rows),
 		needAtLeast("moment degree", Number(float64(published.MomentDegree)), Number(float64(degree))),
 		// Δ is set against B², so a larger B must be paid for.
 		needAtMost("tolerance", product(published.Tolerance, larger(product(b, published.B.pow(-1)), Big{}).pow(-2)), tolerance),
 		needAtLeast("coefficient bound", published.B, b),
+		radiusCondition(published.Radius, p.R),
+		exactCondition(r.Exact),
 		labelsWithin(p.M, labelled),
 	}
 
@@ -91,8 +95,25 @@ func MomentMatching(train, test Source, p MomentParameters, s MomentSettings) (*
 	}
 	r.Conditions = append(r.Conditions, needAtMost("solver's error", power(p.accuracy(), 2), Number(gap)))
 	r.Accepted, r.Hypothesis = true, h
-	r.Reason = fmt.Sprintf("no moment up to degree %d moved by more than %.3g, which is within Δ = %v", degree, worst.Size(), tolerance)
+	r.Reason = fmt.Sprintf("no moment up to degree %d moved by more than %.3g, which is within Δ = %v", degree, round.Up(worst.Size(), 3), tolerance)
 	return r, nil
+}
+
+func radiusCondition(needed Big, radius float64) Condition {
+	c := needAtLeast("radius", needed, Number(radius))
+	if radius == 0 {
+		c.words = fmt.Sprintf("needs at least %v, and R was not given", needed)
+	}
+	return c
+}
+
+// exactCondition has Needed 1, and Used 1 or 0.
+func exactCondition(exact bool) Condition {
+	c := Condition{Name: "exact training moments", Met: exact, words: "the source knows them"}
+	if !exact {
+		c.Used, c.words = Number(0), "they were estimated from the training rows"
+	}
+	return c
 }
 
 func exactMoments(s Source) func(powers []int) float64 {

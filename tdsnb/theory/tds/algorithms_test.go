@@ -52,7 +52,7 @@ func TestThePublishedThresholdsRejectSmallUnshiftedSamples(t *testing.T) {
 	if one.Accepted || !slices.Equal(unmet(one.Outcome), []string{"reference rows", "verification rows"}) {
 		t.Error(one)
 	}
-	if two.Accepted || !slices.Equal(unmet(two.Outcome), []string{"rows", "moment degree"}) {
+	if two.Accepted || !slices.Equal(unmet(two.Outcome), []string{"rows", "moment degree", "radius"}) {
 		t.Error(two)
 	}
 }

@@ -79,3 +79,11 @@ func TestTheTailConstantIsTight(t *testing.T) {
 	near(t, "C", tails.C, 0.25, 1e-9)
 	near(t, "exponent", tails.Exponent, 1.5, 1e-9)
 }
+
+// Signs have every moment 1, yet P(|x| > ½) = 1, so Fact B.1 has no converse.
+func TestSignsHaveBoundedMomentsAndNoTailConstant(t *testing.T) {
+	signs := Cube(1).Changed(func(_ *rand.Rand, x []float64) { x[0] = math.Copysign(1, x[0]) })
+	for _, n := range []int{1000, 100_000} {
+		near(t, "C", must(CheckTails(must(signs.Draw(n, 1)), 1)).C, 1/float64(n), 1e-3)
+	}
+}

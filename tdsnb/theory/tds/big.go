@@ -44,5 +44,7 @@ func product(factors ...Big) (all Big) {
 
 func larger(a, b Big) Big { return Big{max(a.Log10, b.Log10)} }
 
+func smaller(a, b Big) Big { return Big{min(a.Log10, b.Log10)} }
+
 // atMost allows for the rounding of a trip through logarithms.
 func (b Big) atMost(other Big) bool { return b.Log10 <= other.Log10+1e-12 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 )
 
 // Bounds are the least R and M that a sample allows in Assumption 3.5.
@@ -38,10 +39,10 @@ func CheckBounds(s Sample) (Bounds, error) {
 func (b Bounds) String() string {
 	labels := ""
 	if b.M > 0 {
-		labels = fmt.Sprintf(", with labels within ±%.4g", b.M)
+		labels = fmt.Sprintf(", with labels within ±%.4g", round.Up(b.M, 4))
 	}
-	return fmt.Sprintf("All %d rows lie within R = %.4g%s. With 95%% confidence, at most %.2g%% of new rows lie farther out.",
-		len(b.norms), b.R, labels, 100*b.Beyond)
+	return fmt.Sprintf("All %d rows lie within R = %.4g%s. With 95%% confidence, at most %.3g%% of new rows lie farther out.",
+		len(b.norms), round.Up(b.R, 4), labels, round.Up(100*b.Beyond, 2))
 }
 
 // Figures draws the share of rows beyond each radius.

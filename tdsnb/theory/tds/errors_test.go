@@ -64,6 +64,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		"Threshold is 0.1":              failure(KernelMethod(disc(), disc(), kernelParameters(), KernelSettings{Threshold: 0.1})),
 		"Tolerance is NaN":              failure(MomentMatching(disc(), disc(), momentParameters(), MomentSettings{Tolerance: math.NaN()})),
 		"Degree is 0":                   failure(MomentParameters{Epsilon: 0.1, Delta: 0.1, M: 1}.Published(2)),
+		"Gamma is 2":                    failure(MomentParameters{Epsilon: 0.1, Delta: 0.1, M: 1, Degree: 1, Gamma: 2}.Published(2)),
 		"row 5, column 2":               failure(FitKernel(cubic, blank, 1, 1)),
 		"30 rows and 3 labels":          failure(h.Loss(Sample{X: good.X, Y: good.Y[:3]})),
 		"not positive semidefinite":     failure(FitKernel(kernel.Func(func(x, z []float64) float64 { return 1 - floats.Dot(x, z) }), good, 1, 1)),

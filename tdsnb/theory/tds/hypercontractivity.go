@@ -15,6 +15,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 )
 
 // Hypercontractivity is what a sample shows of the constant C in
@@ -148,7 +149,7 @@ func (h Hypercontractivity) String() string {
 	if len(h.Ratios) < 2 {
 		return "Nothing was measured."
 	}
-	text := fmt.Sprintf("The sample needs C ≥ %.3g at degree %d: a function's fourth moment reaches %.3g times the square of its second.", h.C, h.Degree, h.Ratios[1])
+	text := fmt.Sprintf("The sample needs C ≥ %.3g at degree %d: a function's fourth moment reaches %.3g times the square of its second.", round.Down(h.C, 3), h.Degree, h.Ratios[1])
 	if h.Ratios[1] > float64(h.Rows)/30 {
 		text += "\nA few rows decide that, so the distribution may need far more."
 	}

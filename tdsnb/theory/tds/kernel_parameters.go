@@ -41,7 +41,8 @@ type KernelSizes struct {
 	// Verification is N = c·m²·(ABC/ε⁴)·(4C·ln(4/δ))^(4ℓ+1).
 	Verification Big
 	// Concentration is the N that Lemma 3.8 asks for in the proof that unshifted
-	// data is accepted. It grows as (AB)², where Verification has only AB.
+	// data is accepted. It grows as (AB)², where Verification has only AB, and has
+	// no open constant of its own.
 	Concentration Big
 	// Slack is ε²/(50AB). The algorithm rejects when ρ is above 1 + Slack.
 	Slack Big
@@ -64,17 +65,30 @@ func (p KernelParameters) Published() (KernelSizes, error) {
 	); err != nil {
 		return KernelSizes{}, err
 	}
-	bound, degree := polynomialBound(p.Kernel, p.R)
-	degree = cmp.Or(float64(p.Degree), degree)
+	bound, _ := polynomialBound(p.Kernel, p.R)
 	s := KernelSizes{A: larger(p.A, bound)}
 	ab, c := product(s.A, p.B), Number(p.Constant)
 	s.Reference = product(c, ab.pow(4), power(p.M/p.Epsilon, 4), Number(-math.Log(p.Delta)))
-	s.Verification = product(c, s.Reference.pow(2), ab, Number(p.C), power(p.Epsilon, -4),
-		power(4*p.C*math.Log(4/p.Delta), 4*degree+1))
 	s.Slack = product(power(p.Epsilon, 2), Number(1.0/50), ab.pow(-1))
-	// The proof takes 2m features to a quarter of the slack, once for each side.
-	s.Concentration = SpectralSamples(product(Number(2), s.Reference), product(s.Slack, Number(0.25)), p.C, degree, p.Delta/2)
+	s.Verification, s.Concentration = p.verification(s.A, larger(s.Reference, Number(1)), s.Slack)
 	return s, nil
+}
+
+// verification returns the algorithm's N and Lemma 3.8's, for m reference rows and
+// a threshold of 1 + slack.
+func (p KernelParameters) verification(a, m, slack Big) (published, concentration Big) {
+	_, degree := polynomialBound(p.Kernel, p.R)
+	degree, c := cmp.Or(float64(p.Degree), degree), cmp.Or(p.C, 1)
+	published = product(Number(cmp.Or(p.Constant, 1)), m.pow(2), a, p.B, Number(c), power(p.Epsilon, -4),
+		power(4*c*math.Log(4/p.Delta), 4*degree+1))
+	// The proof takes 2m features to a quarter of the slack, once for each side.
+	return published, SpectralSamples(product(Number(2), m), product(slack, Number(0.25)), c, degree, p.Delta/2)
+}
+
+// hoeffding returns the reference rows that the proof needs whatever its constant
+// is: a mean of squares up to 4M² within (ε/10)², except with probability δ/10.
+func (p KernelParameters) hoeffding() Big {
+	return product(Number(8*math.Log(10/p.Delta)), power(10*p.M/p.Epsilon, 4))
 }
 
 // SpectralSamples is Lemma 3.8. With this many rows, the second moments of some

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 )
 
 // ClipLevel is Lemma D.3. Suppose that E[y²·g(|y|)] ≤ bound for a rising function
@@ -84,7 +85,7 @@ func (c Counterexample) Unseen(n int) float64 { return math.Exp(float64(n) * mat
 // String states the dilemma.
 func (c Counterexample) String() string {
 	return fmt.Sprintf("One test row in %v lies at x = %v, where its label is %[2]v or 0.\nAny prediction there has a loss of at least %.3g in one of the two cases.",
-		Number(1/c.P), Number(c.Spike), math.Sqrt(c.Y)/2)
+		Number(1/c.P), Number(c.Spike), round.Down(math.Sqrt(c.Y)/2, 3))
 }
 
 // Figures draws both losses against the prediction at the spike.

@@ -43,6 +43,8 @@ type Condition struct {
 	Needed, Used Big
 	AtMost       bool // Needed is an upper limit, not a lower one
 	Met          bool
+
+	words string // in place of the figures, where they would say nothing
 }
 
 func needAtLeast(name string, needed, used Big) Condition {
@@ -66,7 +68,14 @@ func (c Condition) String() string {
 	if c.Met {
 		met = "met"
 	}
-	return fmt.Sprintf("%s: needs at %s %v, had %v (%s).", c.Name, side, c.Needed, c.Used, met)
+	if c.words != "" {
+		return fmt.Sprintf("%s: %s (%s).", c.Name, c.words, met)
+	}
+	used := c.Used.String()
+	if !c.Met && used == c.Needed.String() {
+		used = "just " + map[bool]string{true: "over", false: "under"}[c.AtMost] + " that"
+	}
+	return fmt.Sprintf("%s: needs at %s %v, had %s (%s).", c.Name, side, c.Needed, used, met)
 }
 
 // Conditions is a list that prints one to a line.

@@ -2,6 +2,7 @@ package tds
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/tds-learning/tds/tdsnb/kernel"
@@ -63,4 +64,17 @@ func TestBigPrints(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
+}
+
+func TestAlgorithm2NeedsItsRadius(t *testing.T) {
+	p, s := momentParameters(), momentSettings()
+	// t = 11, so Markov's inequality needs 2e·11·√2.
+	for radius, want := range map[float64]string{0: "84.6, and R was not given (not met)", 84: "had 84 (not met)", 84.57: "had just under that (not met)", 85: "had 85 (met)"} {
+		p.R = radius
+		if got := named(must(MomentMatching(disc(), disc(), p, s)).Conditions, "radius").String(); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	p.Degree, p.Gamma, p.Tail = 1000, 0.5, 0.25
+	near(t, "the tails' exponent", 0.25*math.Pow(must(p.Published(2)).Radius.Float()/2, 1.5), 2000*math.Log(4000)+4*math.Log(121)+math.Log(4), 1e-12)
 }

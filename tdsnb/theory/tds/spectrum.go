@@ -28,7 +28,15 @@ type Spectrum struct {
 	Rank int
 
 	whitened *mat.Dense // Φ′ on the range of Φ, where Φ is the identity
+	// hidden bounds the mean square on the test rows of a function of norm 1 that
+	// lies in the directions dropped from Φ, and so is no part of a finite ρ.
+	hidden float64
 }
+
+// nullMargin is how far above the cut a dropped direction must be on the test rows
+// to make ρ infinite. It keeps one that fell just under the cut on one side and
+// just over it on the other from counting.
+const nullMargin = 100
 
 // CompareSpectra solves the eigenvalue problem of Algorithm 1. The landmarks are
 // the rows of the reference samples, and train and test are the verification
@@ -90,10 +98,8 @@ func compare(phi, phiTest *mat.Dense) (s *Spectrum, witness []float64, err error
 	}
 
 	// A left-out feature, less its fit by the kept ones, vanishes on the training
-	// rows, and these span the null space. The margin keeps a direction that fell
-	// just under the cut on one side and just over it on the other from counting.
-	const margin = 100
-	loudest, image := margin*resolution*largestDiagonal(phi), make([]float64, n)
+	// rows, and these span the null space.
+	loudest, image := nullMargin*resolution*largestDiagonal(phi), make([]float64, n)
 	for _, j := range rest {
 		null := make([]float64, n)
 		if len(kept) > 0 {
@@ -101,7 +107,8 @@ func compare(phi, phiTest *mat.Dense) (s *Spectrum, witness []float64, err error
 		}
 		null[j] = -1
 		linalg.MulVec(image, phiTest, null)
-		if square := linalg.Dot(null, image); square > loudest {
+		square := linalg.Dot(null, image)
+		if s.hidden += max(square, 0); square > loudest {
 			floats.Scale(1/math.Sqrt(square), null)
 			s.Rho, witness, loudest = math.Inf(1), null, square
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/chart"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 )
 
 // Tails is what a sample shows of Definition 4.4, which asks of every unit vector
@@ -18,7 +19,9 @@ import (
 //
 //	P(|w·x| > t) ≤ exp(−C·t^(1+γ))
 //
-// Any finite sample meets that for some C, so the evidence is in Exponent.
+// No finite sample rules out a small enough C, so the evidence is in Exponent. The
+// bound has no leading factor: inputs that keep away from 0, such as ±1, break it
+// for every C, and get a C of about 1/rows.
 type Tails struct {
 	Gamma float64
 	// C is the largest constant, up to 1, with which the sample meets the bound
@@ -43,7 +46,7 @@ const tailRows = 1000
 // definition, it measures from the origin, so centre the columns first.
 func CheckTails(s Sample, gamma float64) (Tails, error) {
 	if err := cmp.Or(s.check("the sample"), atLeast("the number of rows", s.Len(), tailRows),
-		require(gamma > 0 && gamma <= 1, "gamma", gamma, "above 0 and at most 1")); err != nil {
+		share("gamma", gamma)); err != nil {
 		return Tails{}, err
 	}
 	oblique := directions(s.X, 8, 16)
@@ -113,7 +116,7 @@ func (t Tails) String() string {
 		reading = "too near exponential to support the definition"
 	}
 	return fmt.Sprintf("The heaviest tail found falls like exp(−t^%.2g), which is %s.\nWith γ = %g, the sample allows C ≤ %.3g.",
-		t.Exponent, reading, t.Gamma, t.C)
+		t.Exponent, reading, t.Gamma, round.Up(t.C, 3))
 }
 
 // Figures draws the heaviest tail against the bound.

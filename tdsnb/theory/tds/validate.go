@@ -64,6 +64,10 @@ func fraction(name string, value float64) error {
 	return require(value > 0 && value < 1, name, value, "between 0 and 1")
 }
 
+func share(name string, value float64) error {
+	return require(value > 0 && value <= 1, name, value, "above 0 and at most 1")
+}
+
 func positive(name string, value float64) error {
 	return require(value > 0, name, value, "above 0")
 }
