@@ -18,6 +18,10 @@ type Activation struct {
 	at, slope func(z float64) float64 // at a corner, the slope is from the left
 	lipschitz func(radius float64) float64
 	majorant  func(z float64) float64 // nil without a power series
+	// analytic gives the height of an ellipse with foci ±radius, and a bound on |σ|
+	// inside it, give or take a constant. It is nil unless σ extends that far.
+	analytic  func(radius float64) (height, size float64)
+	bent      bool // σ is straight on both sides of threshold
 	kink      float64
 	power     int
 	threshold float64
@@ -73,6 +77,7 @@ func bend(corner, leak float64) Activation {
 		},
 		lipschitz: everywhere(1),
 		kink:      1 - leak,
+		bent:      true,
 	}
 }
 
@@ -86,6 +91,7 @@ func Sigmoid() Activation {
 		slope:     func(z float64) float64 { s := at(z); return s * (1 - s) },
 		lipschitz: everywhere(0.25),
 		majorant:  func(z float64) float64 { return tanhMajorant(z/2) / 2 },
+		analytic:  strip(math.Pi/2, 1), // e⁻ᶻ has no negative real part there
 	}
 }
 
@@ -97,6 +103,7 @@ func Tanh() Activation {
 		slope:     func(z float64) float64 { t := math.Tanh(z); return 1 - t*t },
 		lipschitz: everywhere(1),
 		majorant:  tanhMajorant,
+		analytic:  strip(math.Pi/4, 1),
 	}
 }
 
@@ -189,6 +196,20 @@ func (a Activation) Majorant(z float64) (value float64, ok bool) {
 	return a.majorant(math.Abs(z)), true
 }
 
+// Remainder bounds how far σ is, on [−radius, radius], from the nearest polynomial
+// of a degree, by Bernstein's theorem. It is +Inf unless σ is known to be analytic.
+func (a Activation) Remainder(radius float64, degree int) float64 {
+	if a.analytic == nil {
+		return math.Inf(1)
+	}
+	height, size := a.analytic(radius)
+	logRho := math.Asinh(height / radius)
+	return 2 * math.Exp(math.Log(size)-float64(degree)*logRho) / math.Expm1(logRho)
+}
+
+// Corner returns the point on both sides of which σ is straight, or false.
+func (a Activation) Corner() (z float64, ok bool) { return a.threshold, a.bent }
+
 // Power returns k if σ(z) = zᵏ, and otherwise 0.
 func (a Activation) Power() int { return a.power }
 
@@ -200,6 +221,11 @@ func (a Activation) Threshold() (beta float64, ok bool) { return a.threshold, a.
 
 func everywhere(constant float64) func(float64) float64 {
 	return func(float64) float64 { return constant }
+}
+
+// strip is for an activation that keeps to a size near the whole real line.
+func strip(height, size float64) func(float64) (float64, float64) {
+	return func(float64) (float64, float64) { return height, size }
 }
 
 func invalid(format string, args ...any) Activation {

@@ -49,6 +49,15 @@ func checkVector(what string, values []float64) error {
 	return nil
 }
 
+func checkActivations(activations []Activation) error {
+	for _, a := range activations {
+		if err := a.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func firstNotFinite(values []float64) int {
 	return slices.IndexFunc(values, func(v float64) bool { return !stats.Finite(v) })
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -18,6 +19,9 @@ type Class struct {
 	Depth      int     // t, the number of weight matrices
 	RowNorm    float64 // the largest Euclidean norm of a first-layer unit's weights
 	WeightSum  float64 // W, the sum of the sizes of all later layers' weights
+	// Mixed lists the activations that any unit may take in place of Activation,
+	// as the last row of Table 1 allows.
+	Mixed []Activation
 }
 
 // SigmoidLayer returns the first row of Table 1: one hidden layer of sigmoids,
@@ -42,14 +46,33 @@ func LipschitzNets(activation Activation, inputs, units, depth int, weightSum fl
 }
 
 // Class returns the smallest class that holds the network's weights. Where
-// units differ, its activation is the steepest of theirs. Biases are no part
-// of a class.
+// units differ, Activation is the steepest of theirs and Mixed has them all.
+// Biases are no part of a class.
 func (n *Network) Class() Class {
 	class := Class{Activation: n.steepest(), Inputs: n.Inputs(), Units: n.Units(), Depth: n.Depth(), RowNorm: Radius(n.weights[0])}
 	for _, w := range n.weights[1:] {
 		class.WeightSum += entrySum(w)
 	}
+	if len(n.activations) > 1 {
+		class.Mixed = slices.Clone(n.activations)
+	}
 	return class
+}
+
+// Activations returns every activation that a unit may take.
+func (c Class) Activations() []Activation { return append([]Activation{c.Activation}, c.Mixed...) }
+
+// IsSigmoid reports whether every unit is a [Sigmoid].
+func (c Class) IsSigmoid() bool {
+	return !slices.ContainsFunc(c.Activations(), func(a Activation) bool { return !a.IsSigmoid() })
+}
+
+// largest returns the largest value of a quantity over the class's activations.
+func (c Class) largest(quantity func(Activation) float64) (most float64) {
+	for _, a := range c.Activations() {
+		most = max(most, quantity(a))
+	}
+	return most
 }
 
 // Err says why the class makes no sense, or is nil.
@@ -62,25 +85,25 @@ func (c Class) Err() error {
 	case !positive(c.RowNorm) || !positive(c.WeightSum):
 		return fmt.Errorf("the class has RowNorm %v and WeightSum %v; both must be positive and finite", c.RowNorm, c.WeightSum)
 	}
-	return c.Activation.Err()
+	return checkActivations(c.Activations())
 }
 
 // Lipschitz returns the bound of Lemma C.16 on the Lipschitz constant of every
 // network in the class: √k·RowNorm·(W·L)^(t−1), where L is the activation's.
 func (c Class) Lipschitz() float64 {
-	perLayer := c.WeightSum * c.Activation.lipschitz(math.Inf(1))
+	perLayer := c.WeightSum * c.largest(func(a Activation) float64 { return a.lipschitz(math.Inf(1)) })
 	return math.Sqrt(float64(c.Units)) * c.RowNorm * math.Pow(perLayer, float64(c.Depth-1))
 }
 
 // Range returns a bound on |f(x)| for every f in the class and ‖x‖ ≤ radius.
 // It is the r of Assumption 4.5.
 func (c Class) Range(radius float64) float64 {
-	if c.Activation.IsSigmoid() {
+	if c.IsSigmoid() {
 		return c.WeightSum
 	}
 	bound := c.RowNorm * radius
 	for range c.Depth - 1 {
-		bound = c.WeightSum * (math.Abs(c.Activation.at(0)) + c.Activation.lipschitz(bound)*bound)
+		bound = c.WeightSum * c.largest(func(a Activation) float64 { return math.Abs(a.at(0)) + a.lipschitz(bound)*bound })
 	}
 	return bound
 }
@@ -91,7 +114,8 @@ const maxWeights = 1 << 27
 // Random draws a network on the edge of the class, to serve as a teacher. Its
 // first-layer rows point in uniform directions and have norm RowNorm. Every
 // hidden layer has Units units, and the later layers share WeightSum equally
-// among Gaussian weights. The first output weight is positive.
+// among Gaussian weights. The first output weight is positive. Mixed activations
+// are taken in turn.
 func (c Class) Random(seed uint64) (*Network, error) {
 	if err := c.Err(); err != nil {
 		return nil, err
@@ -117,7 +141,11 @@ func (c Class) Random(seed uint64) (*Network, error) {
 		w.Scale(math.Copysign(share/entrySum(w), w.At(0, 0)), w)
 		weights = append(weights, w)
 	}
-	return New(c.Activation, weights...)
+	n, err := New(c.Activation, weights...)
+	if err != nil || len(c.Mixed) == 0 {
+		return n, err
+	}
+	return n.WithActivations(c.Mixed...)
 }
 
 func gaussian(random *rand.Rand, rows, columns int, deviation float64) *mat.Dense {

@@ -77,10 +77,8 @@ func (n *Network) WithActivations(activations ...Activation) (*Network, error) {
 	if len(activations) == 0 {
 		return nil, Activation{}.Err()
 	}
-	for _, a := range activations {
-		if err := a.Err(); err != nil {
-			return nil, err
-		}
+	if err := checkActivations(activations); err != nil {
+		return nil, err
 	}
 	mixed := *n
 	mixed.activations = slices.Clone(activations)

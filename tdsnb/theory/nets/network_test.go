@@ -150,3 +150,21 @@ func BenchmarkPredict(b *testing.B) {
 		must(n.Predict(x))
 	}
 }
+
+func TestAMixedNetworkKeepsToItsClass(t *testing.T) {
+	all := []Activation{ReLU(), Sigmoid(), Identity(), Tanh(), Power(2), Lipschitz("raised", func(z float64) float64 { return 1 + z/100 }, 0.01)}
+	proptest.Check(t, func(r *rapid.T) {
+		seed, mixture := rapid.Uint64().Draw(r, "seed"), rapid.SliceOfN(rapid.SampledFrom(all), 2, 3).Draw(r, "σ")
+		n := must(must(LipschitzNets(ReLU(), 2, 3, rapid.IntRange(2, 3).Draw(r, "t"), 2).Random(seed)).WithActivations(mixture...))
+		x := gaussian(seeded(seed), 2, 2, rapid.Float64Range(0.01, 3).Draw(r, "scale"))
+		a, b := x.RawRowView(0), x.RawRowView(1)
+		for _, f := range []*Network{n, must(n.Class().Random(seed + 1))} {
+			if limit := n.Class().Range(floats.Norm(a, 2)); math.Abs(f.At(a)) > limit*(1+1e-12) {
+				r.Fatalf("%v reaches %v, beyond the range %v", f, f.At(a), limit)
+			}
+			if slope := math.Abs(f.At(a)-f.At(b)) / floats.Distance(a, b, 2); slope > n.Class().Lipschitz()*(1+1e-12) {
+				r.Fatalf("%v has slope %v, above %v", f, slope, n.Class().Lipschitz())
+			}
+		}
+	})
+}

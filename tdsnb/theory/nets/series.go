@@ -50,6 +50,7 @@ func Polynomial(coefficients ...float64) Activation {
 		slope:     horner(slopes),
 		lipschitz: horner(slopeSizes),
 		majorant:  horner(sizes),
+		analytic:  func(radius float64) (float64, float64) { return radius, horner(sizes)(math.Sqrt2 * radius) },
 	}
 }
 
@@ -102,8 +103,12 @@ func Series(name string, coefficient func(j int) float64) Activation {
 		slope:     whereConverged(sum.slope, math.NaN()),
 		lipschitz: whereConverged(sum.lipschitz, math.Inf(1)),
 		majorant:  whereConverged(sum.majorant, math.Inf(1)),
+		analytic:  sum.analytic,
 	}
 }
+
+// erfInStrip is 1 + erfi(1), rounded up. It bounds |erf| within 1 of the real line.
+const erfInStrip = 2.66
 
 // Erf returns erf(rz), the sigmoidal activation of Example 2, for r > 0.
 func Erf(r float64) Activation {
@@ -119,6 +124,7 @@ func Erf(r float64) Activation {
 		at:        func(z float64) float64 { return math.Erf(r * z) },
 		slope:     func(z float64) float64 { return steepest * math.Exp(-r*r*z*z) },
 		lipschitz: everywhere(steepest),
+		analytic:  strip(1/r, erfInStrip),
 		majorant: func(z float64) float64 {
 			return steepest * z * dampedExp(r*r*z*z, func(j float64) float64 { return 2*j + 1 })
 		},
@@ -138,6 +144,7 @@ func SmoothReLU(r float64) Activation {
 		},
 		slope:     func(z float64) float64 { return (1 + math.Erf(r*z)) / 2 },
 		lipschitz: everywhere(1),
+		analytic:  func(radius float64) (float64, float64) { return 1 / r, (1 + erfInStrip) / 2 * math.Hypot(radius, 1/r) },
 		majorant: func(z float64) float64 {
 			return z/2 + r*z*z/math.SqrtPi*dampedExp(r*r*z*z, func(j float64) float64 { return (2*j + 1) * (2*j + 2) })
 		},
