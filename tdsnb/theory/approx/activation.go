@@ -10,6 +10,7 @@ import (
 
 	"github.com/tds-learning/tds/tdsnb/chart"
 	"github.com/tds-learning/tds/tdsnb/theory/internal/chebyshev"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 	"github.com/tds-learning/tds/tdsnb/theory/tds"
 )
@@ -24,17 +25,18 @@ const MaxDegree = 512
 type Polynomial struct {
 	Degree int
 	Radius float64
-	// Error is the largest gap on a grid of at least 32 points for each degree.
-	Error float64
+	// Error is the largest gap on a grid. Bound is proved for the whole interval,
+	// and is usually within 1% of Error.
+	Error, Bound float64
 
 	activation nets.Activation
 	series     []float64
-	peak       float64 // the activation's largest size on the grid
+	peak       float64 // bounds the polynomial's size on the interval
 }
 
-// Activation returns the shortest Chebyshev series that is within epsilon of σ
-// on [−radius, radius]. Its degree grows as R·log(1/ε) for the sigmoid (Theorem
-// C.18), and as R/ε for the ReLU (Corollary C.10).
+// Activation returns the shortest Chebyshev series that is proved to be within
+// epsilon of σ on [−radius, radius]. Its degree grows as R·log(1/ε) for the sigmoid
+// (Theorem C.18), and as R/ε for the ReLU (Corollary C.10).
 func Activation(sigma nets.Activation, radius, epsilon float64) (*Polynomial, error) {
 	if err := cmp.Or(sigma.Err(), positive("the radius", radius), positive("ε", epsilon)); err != nil {
 		return nil, err
@@ -44,13 +46,23 @@ func Activation(sigma nets.Activation, radius, epsilon float64) (*Polynomial, er
 		if err != nil {
 			return nil, err
 		}
-		errors := g.errors()
-		if degree := slices.IndexFunc(errors, func(e float64) bool { return e <= epsilon }); degree >= 0 {
-			return g.cut(sigma, radius, degree, errors[degree]), nil
+		errors, unseen := g.errors(), 0.0 // what the last proof added to the grid's error
+		for degree, gap := range errors {
+			if gap+unseen > epsilon {
+				continue
+			}
+			p, err := g.cut(sigma, radius, degree, gap)
+			if err != nil || p.Bound <= epsilon {
+				return p, err
+			}
+			if unseen = p.Bound - p.Error; unseen > epsilon {
+				return nil, fmt.Errorf("what is known of %v on [-%.3g, %.3g] proves no error under %.2g, and %.3g is needed; raise ε, or use ActivationAtDegree",
+					sigma, radius, radius, unseen, epsilon)
+			}
 		}
 		if most >= MaxDegree {
 			return nil, fmt.Errorf("%v on [-%.3g, %.3g] is still %.3g from its polynomial at the limit of degree %d, and %.3g is needed; raise ε or shrink the radius",
-				sigma, radius, radius, floats.Min(errors), MaxDegree, epsilon)
+				sigma, radius, radius, floats.Min(errors)+unseen, MaxDegree, epsilon)
 		}
 	}
 }
@@ -68,14 +80,15 @@ func ActivationAtDegree(sigma nets.Activation, radius float64, degree int) (*Pol
 	if err != nil {
 		return nil, err
 	}
-	return g.cut(sigma, radius, degree, g.errors()[degree]), nil
+	return g.cut(sigma, radius, degree, g.errors()[degree])
 }
 
-func (g grid) cut(sigma nets.Activation, radius float64, degree int, gap float64) *Polynomial {
-	return &Polynomial{
-		Degree: degree, Radius: radius, Error: gap,
-		activation: sigma, series: slices.Clone(g.series[:degree+1]), peak: floats.Norm(g.values, math.Inf(1)),
+func (g grid) cut(sigma nets.Activation, radius float64, degree int, gap float64) (*Polynomial, error) {
+	p := &Polynomial{Degree: degree, Radius: radius, Error: gap, activation: sigma, series: slices.Clone(g.series[:degree+1])}
+	if err := p.prove(len(g.nodes) - 1); err != nil {
+		return nil, err
 	}
+	return p, nil
 }
 
 // At returns the polynomial's value, by Clenshaw's recurrence.
@@ -125,12 +138,12 @@ func (p *Polynomial) logSquaredNorm(logInner float64) float64 {
 
 // String gives the degree, the error and the norm.
 func (p *Polynomial) String() string {
-	return fmt.Sprintf("%v on [-%.3g, %.3g]: degree %d, error %.2g, squared norm %v", p.activation, p.Radius, p.Radius, p.Degree, p.Error, p.SquaredNorm())
+	return fmt.Sprintf("%v on [-%.3g, %.3g]: degree %d, error at most %.2g, squared norm %v", p.activation, p.Radius, p.Radius, p.Degree, round.Up(p.Bound, 2), p.SquaredNorm())
 }
 
 // Figures draws the activation and the polynomial, to a little beyond the radius.
 func (p *Polynomial) Figures() []*chart.Figure {
-	reach, height := 1.4*p.Radius, 1.6*p.peak
+	reach, height := 1.4*p.Radius, 1.6*(p.peak+p.Bound)
 	inView := func(z float64) float64 {
 		if v := p.At(z); math.Abs(v) <= height {
 			return v
@@ -138,7 +151,7 @@ func (p *Polynomial) Figures() []*chart.Figure {
 		return math.NaN()
 	}
 	return []*chart.Figure{
-		chart.New(fmt.Sprintf("Degree %d is within %.2g of the %v, up to the radius", p.Degree, p.Error, p.activation)).
+		chart.New(fmt.Sprintf("Degree %d is within %.2g of the %v, up to the radius", p.Degree, round.Up(p.Bound, 2), p.activation)).
 			Axes("z", "value").
 			Curve(p.activation.String(), p.activation.At, -reach, reach, chart.Neutral).
 			Curve("polynomial", inView, -reach, reach, chart.Batch, chart.Dashed).

@@ -65,21 +65,38 @@ func TestAPolynomialIsRecovered(t *testing.T) {
 	ratioNear1(t, "the squared norm", p.SquaredNorm().Float(), 5.25, 1e-10)
 }
 
-func TestErrorHoldsBetweenTheGridPoints(t *testing.T) {
+func TestBoundHoldsBetweenTheGridPoints(t *testing.T) {
 	proptest.Check(t, func(r *rapid.T) {
-		sigma := rapid.SampledFrom([]nets.Activation{nets.Sigmoid(), nets.ReLU(), nets.Erf(2), nets.ShiftedReLU(0.3)}).Draw(r, "σ")
+		sigma, peaks := awkwardActivation(r)
 		radius, degree := rapid.Float64Range(0.5, 10).Draw(r, "radius"), rapid.IntRange(0, 40).Draw(r, "degree")
 		p := must(ActivationAtDegree(sigma, radius, degree))
-		for _, z := range floats.Span(make([]float64, 777), -radius, radius) {
-			if gap := math.Abs(p.At(z) - sigma.At(z)); gap > 1.05*p.Error+1e-13 {
-				r.Fatalf("gap %v at %v, but Error is %v", gap, z, p.Error)
+		for _, z := range append(floats.Span(make([]float64, 7777), -radius, radius), peaks...) {
+			if gap := math.Abs(p.At(z) - sigma.At(z)); math.Abs(z) <= radius && (gap > p.Bound || math.Abs(p.At(z)) > p.peak) {
+				r.Fatalf("%v is %v at %v, a gap of %v, against a peak of %v", p, p.At(z), z, gap, p.peak)
 			}
+		}
+		if p.Bound > 1.02*p.Error+2e-6*radius*sigma.Lipschitz(radius) {
+			r.Fatalf("%v is loose: the error is %v", p, p.Error)
 		}
 		// Lemma C.4, whose hidden constant comes from T_ℓ's coefficients.
 		if limit := 2*math.Log10(p.peak+p.Error) + float64(degree)*math.Log10(6); radius >= 1 && p.SquaredNorm().Log10 > limit+1e-9 {
 			r.Fatalf("squared norm %v is above 10^%v", p.SquaredNorm(), limit)
 		}
 	})
+}
+
+// No polynomial is nearer than its first neglected Chebyshev coefficient, times π/4.
+func TestRemaindersAreAboveTheSeries(t *testing.T) {
+	for _, sigma := range []nets.Activation{nets.Sigmoid(), nets.Tanh(), nets.Erf(3), nets.SmoothReLU(3), nets.Power(20)} {
+		for _, radius := range []float64{0.3, 2, 30} {
+			series := must(newGrid(sigma.At, radius, 200)).series
+			for degree, next := range series[1:] {
+				if rest := sigma.Remainder(radius, degree); rest < math.Pi/4*math.Abs(next)-1e-14*floats.Norm(series, 1) || math.IsInf(rest, 1) {
+					t.Fatalf("%v on ±%v: a remainder of %v at degree %d, and the next coefficient is %v", sigma, radius, rest, degree, next)
+				}
+			}
+		}
+	}
 }
 
 func TestResultsCanBeDrawn(t *testing.T) {
@@ -99,6 +116,8 @@ func TestBadRequestsSayWhy(t *testing.T) {
 	for want, err := range map[string]error{
 		"ε is 0":                  errorOf(Activation(nets.ReLU(), 1, 0)),
 		"the radius is NaN":       errorOf(Layerwise(relu, math.NaN(), 0.1)),
+		"proves no error under":   errorOf(Activation(nets.Lipschitz("sine", math.Sin, 1), 1, 1e-9)),
+		"C = 0.5":                 errorOf(PublishedKernel(nets.SingleReLU(2), Goal{Epsilon: 0.1, C: 0.5})),
 		"no activation":           errorOf(Activation(nets.Activation{}, 1, 0.1)),
 		"limit of degree 512":     errorOf(Activation(nets.ReLU(), 1, 1e-6)),
 		"the activation is +Inf":  errorOf(ActivationAtDegree(nets.Power(64), 1e10, 2)),

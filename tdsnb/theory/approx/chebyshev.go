@@ -17,8 +17,8 @@ type grid struct {
 	series        []float64 // the function's Chebyshev coefficients
 }
 
-// nodesPerDegree puts 32 points on each half wave of the error, whose peak is
-// then missed by about 0.1% at most.
+// nodesPerDegree puts 32 points on each half wave of the error. A polynomial's
+// peak is then missed by about 0.1% at most.
 const nodesPerDegree = 32
 
 // newGrid samples f finely enough for polynomials up to the degree.
@@ -27,6 +27,20 @@ func newGrid(f func(float64) float64, radius float64, degree int) (grid, error) 
 	for n < nodesPerDegree*degree {
 		n *= 2
 	}
+	g, err := sample(f, radius, n)
+	if err != nil {
+		return grid{}, err
+	}
+	g.series = fourier.NewDCT(n+1).Transform(nil, g.values)[:degree+1]
+	for j := range g.series {
+		g.series[j] /= float64(n)
+	}
+	g.series[0] /= 2
+	return g, nil
+}
+
+// sample returns a grid of n steps, with no series.
+func sample(f func(float64) float64, radius float64, n int) (grid, error) {
 	g := grid{nodes: make([]float64, n+1), values: make([]float64, n+1)}
 	for i := range g.nodes {
 		g.nodes[i] = math.Sin(math.Pi * float64(n-2*i) / float64(2*n)) // exactly 0 at the centre
@@ -35,11 +49,6 @@ func newGrid(f func(float64) float64, radius float64, degree int) (grid, error) 
 			return grid{}, fmt.Errorf("the activation is %v at %g; choose a smaller radius", v, radius*g.nodes[i])
 		}
 	}
-	g.series = fourier.NewDCT(n+1).Transform(nil, g.values)[:degree+1]
-	for j := range g.series {
-		g.series[j] /= float64(n)
-	}
-	g.series[0] /= 2
 	return g, nil
 }
 

@@ -16,6 +16,6 @@
 // whose hidden constants are the settings in [Constants]. [ConstructedKernel]
 // and [ConstructedMoments] take the polynomials themselves, and hide none.
 //
-// An error is the largest found at many points, not a proved maximum. Logarithms
-// are natural.
+// An Error is the largest found at many points, and a Bound is proved for the
+// whole ball. Logarithms are natural.
 package approx

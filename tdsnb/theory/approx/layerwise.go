@@ -10,7 +10,9 @@ import (
 
 	"github.com/tds-learning/tds/tdsnb/chart"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 	"github.com/tds-learning/tds/tdsnb/theory/tds"
 )
@@ -22,8 +24,8 @@ type Composition struct {
 	Layers []*Polynomial
 	// Degree is the product of the layers' degrees.
 	Degree int
-	// Bound limits the error on the whole ball. It is the layers' own errors,
-	// grown by the weights that follow each.
+	// Bound limits the error on the whole ball. It is the layers' proved
+	// errors, grown by the weights that follow each.
 	Bound float64
 	// Error is the largest gap from the network at 4,096 points of the ball.
 	Error float64
@@ -57,7 +59,7 @@ func Layerwise(network *nets.Network, radius, epsilon float64) (*Composition, er
 		weights = append(weights, network.Weights(layer))
 		gains = append(gains, mat.Norm(weights[layer], math.Inf(1)))
 	}
-	c, err := compose(sigma, nets.Radius(weights[0]), gains[1:], radius, epsilon)
+	c, err := compose([]nets.Activation{sigma}, nets.Radius(weights[0]), gains[1:], radius, epsilon)
 	if err != nil {
 		return nil, err
 	}
@@ -78,14 +80,17 @@ func Layerwise(network *nets.Network, radius, epsilon float64) (*Composition, er
 
 // compose chooses each layer's polynomial for every network whose first-layer
 // rows have norm at most rowNorm, and whose later layers have rows whose sizes
-// sum to at most their gains. The layers share epsilon equally.
-func compose(sigma nets.Activation, rowNorm float64, gains []float64, radius, epsilon float64) (*Composition, error) {
+// sum to at most their gains. The layers share epsilon equally. Where units
+// choose among several activations, each figure is that of the worst.
+func compose(activations []nets.Activation, rowNorm float64, gains []float64, radius, epsilon float64) (*Composition, error) {
 	if err := cmp.Or(positive("the radius", radius), positive("ε", epsilon)); err != nil {
 		return nil, err
 	}
-	lipschitz := sigma.Lipschitz(math.Inf(1))
-	if len(gains) > 1 && math.IsInf(lipschitz, 1) {
-		return nil, fmt.Errorf("%v is not Lipschitz, so errors cannot be carried through more than one hidden layer", sigma)
+	lipschitz := 0.0
+	for _, sigma := range activations {
+		if lipschitz = max(lipschitz, sigma.Lipschitz(math.Inf(1))); len(gains) > 1 && math.IsInf(lipschitz, 1) {
+			return nil, fmt.Errorf("%v is not Lipschitz, so errors cannot be carried through more than one hidden layer", sigma)
+		}
 	}
 	c := &Composition{Degree: 1}
 	reach, logNorm := rowNorm*radius, 2*math.Log(rowNorm)
@@ -96,19 +101,24 @@ func compose(sigma nets.Activation, rowNorm float64, gains []float64, radius, ep
 		}
 		// A layer of zeros reaches nowhere, and passes no error on.
 		const tiny = 1e-100
-		q, err := Activation(sigma, max(reach+c.Bound, tiny), epsilon/(float64(len(gains))*max(growth, tiny)))
-		if err != nil {
-			return nil, fmt.Errorf("hidden layer %d: %w", i+1, err)
+		degree, gap, peak, logOuter := 0, 0.0, 0.0, math.Inf(-1)
+		for _, sigma := range activations {
+			q, err := Activation(sigma, max(reach, tiny), epsilon/(float64(len(gains))*max(growth, tiny)))
+			if err != nil {
+				return nil, fmt.Errorf("hidden layer %d: %w", i+1, err)
+			}
+			c.Layers = append(c.Layers, q)
+			degree, gap, peak, logOuter = max(degree, q.Degree), max(gap, q.Bound), max(peak, q.peak), max(logOuter, q.logSquaredNorm(logNorm))
 		}
-		if float64(c.Degree)*float64(q.Degree) > maxCount {
+		if float64(c.Degree)*float64(degree) > maxCount {
 			return nil, fmt.Errorf("the degree passes %.3g at hidden layer %d; raise ε or take fewer layers", maxCount, i+1)
 		}
-		c.Layers, c.Kernel.Degrees, c.Degree = append(c.Layers, q), append(c.Kernel.Degrees, q.Degree), c.Degree*q.Degree
+		c.Kernel.Degrees, c.Degree = append(c.Kernel.Degrees, degree), c.Degree*degree
 		if i > 0 {
 			c.Bound *= lipschitz
 		}
-		c.Bound = gain * (c.Bound + q.Error)
-		reach, logNorm = gain*q.peak, 2*math.Log(gain)+q.logSquaredNorm(logNorm)
+		c.Bound = gain * (c.Bound + gap)
+		reach, logNorm = gain*peak, 2*math.Log(gain)+logOuter
 	}
 	c.SquaredNorm = fromLog(logNorm)
 	return c, nil
@@ -133,7 +143,16 @@ func (c *Composition) At(x []float64) float64 {
 // String gives the degrees, the errors and the norm.
 func (c *Composition) String() string {
 	return fmt.Sprintf("degree %d (by layer %v): error %.2g measured, at most %.2g; squared norm at most %v",
-		c.Degree, c.Kernel.Degrees, c.Error, c.Bound, c.SquaredNorm)
+		c.Degree, c.Kernel.Degrees, c.Error, round.Up(c.Bound, 2), roundUp(c.SquaredNorm))
+}
+
+// roundUp keeps a bound true at the three digits that a Big prints.
+func roundUp(b tds.Big) tds.Big {
+	if !stats.Finite(b.Log10) {
+		return b
+	}
+	decades := math.Floor(b.Log10)
+	return tds.Big{Log10: decades + math.Log10(round.Up(math.Pow(10, b.Log10-decades), 3))}
 }
 
 // Figures draws the gap at each point that was tried, against the bound.

@@ -29,7 +29,7 @@ func TestLayerwiseKeepsToItsBound(t *testing.T) {
 		class := nets.LipschitzNets(sigma, 3, rapid.IntRange(1, 4).Draw(r, "k"), rapid.IntRange(2, 4).Draw(r, "t"), rapid.Float64Range(0.5, 4).Draw(r, "W"))
 		network, radius := must(class.Random(rapid.Uint64().Draw(r, "seed"))), rapid.Float64Range(0.5, 2).Draw(r, "R")
 		c := must(Layerwise(network, radius, 0.1))
-		if gap := max(c.Error, worstGap(network, c.At, radius)); gap > 1.002*c.Bound || c.Bound > 0.1 {
+		if gap := max(c.Error, worstGap(network, c.At, radius)); gap > c.Bound || c.Bound > 0.1 {
 			r.Fatalf("gap %v, bound %v and ε = 0.1 should rise", gap, c.Bound)
 		}
 	})
@@ -37,7 +37,7 @@ func TestLayerwiseKeepsToItsBound(t *testing.T) {
 
 func TestLayerwiseBoundIsReachedByOneUnit(t *testing.T) {
 	c := must(Layerwise(must(nets.SingleReLU(4).Random(1)), 2, 0.05))
-	ratioNear1(t, "the error", c.Error, c.Bound, 1e-9)
+	ratioNear1(t, "the error", c.Error, c.Bound, provedShare)
 }
 
 func TestLayerwiseOfZeroWeights(t *testing.T) {

@@ -23,9 +23,13 @@ type Goal struct {
 	// and zero means 1. For Algorithm 2, zero means the radius that the proof of
 	// Theorem 4.6 asks for; with a smaller one the theorem does not apply.
 	Radius float64
-	// Gamma is the γ of the training inputs' tails (Definition 4.4), for
-	// Algorithm 2. Zero means 1, which is subgaussian.
-	Gamma float64
+	// Gamma and Tail are the γ and C of the training inputs' tails (Definition 4.4),
+	// for Algorithm 2. Zero means 1; a γ of 1 is subgaussian.
+	Gamma, Tail float64
+	// C bounds the training inputs' moments: for Algorithm 1 it is their
+	// hypercontractivity (Definition 3.9), and for Algorithm 2 the constant of
+	// Lemma B.2. Zero means 1.
+	C float64
 	// Constants are used by the published formulas, and by the proof's radius.
 	Constants Constants
 }
@@ -35,7 +39,7 @@ type Goal struct {
 type Constants struct {
 	Degree float64 // multiplies each degree (Theorems C.17 to C.19)
 	Norm   float64 // multiplies the logarithm of B (Theorems C.17 and C.19)
-	Radius float64 // multiplies the logarithm of Algorithm 2's radius (Theorem 4.6)
+	Radius float64 // multiplies the logarithm of the published radius (Theorem 4.6)
 }
 
 // Moments are Algorithm 2's parameters, with the radius that they were made for.
@@ -65,7 +69,7 @@ func PublishedKernel(class nets.Class, goal Goal) (tds.KernelParameters, error) 
 		return tds.KernelParameters{}, err
 	}
 	c, r, t := goal.Constants, goal.Radius, float64(class.Depth)
-	if !class.Activation.IsSigmoid() {
+	if !class.IsSigmoid() {
 		degree, err := count(c.Degree * r * degreePerRadius(class, goal.Epsilon))
 		if err != nil {
 			return tds.KernelParameters{}, err
@@ -107,16 +111,22 @@ func ConstructedKernel(class nets.Class, goal Goal) (tds.KernelParameters, error
 //	g = ρW^(t−2)·(t·ln(W/ε))^(t−1)  for sigmoids,
 //	g = ρ(WL)^(t−1)·k√k/ε           otherwise.
 //
-// The proof's radius is R = (k·g·ln r·ln(M/ε))^(1+1/γ), with r the class's range.
+// The paper's radius is a polynomial in (k·g·ln r·ln(M/ε))^(1+1/γ), with r the class's
+// range. The proof's radius here is the least from that value up which meets the
+// inequality that it is there for, [tds.MomentSizes.Radius].
 func PublishedMoments(class nets.Class, goal Goal) (Moments, error) {
 	if err := cmp.Or(goal.settleTails(class), checkLipschitz(class)); err != nil {
 		return Moments{}, err
 	}
-	degree, err := count(goal.Constants.Degree * goal.Radius * logAtLeast1(goal.Radius) * degreePerRadius(class, goal.Epsilon))
+	return goal.publishedMoments(class)
+}
+
+func (g Goal) publishedMoments(class nets.Class) (Moments, error) {
+	degree, err := count(g.Constants.Degree * g.Radius * logAtLeast1(g.Radius) * degreePerRadius(class, g.Epsilon))
 	if err != nil {
 		return Moments{}, err
 	}
-	return goal.moments(class, degree), nil
+	return g.moments(class, degree), nil
 }
 
 // ConstructedMoments returns Algorithm 2's parameters with the degree that
@@ -136,12 +146,12 @@ func ConstructedMoments(class nets.Class, goal Goal) (Moments, error) {
 
 func composeClass(class nets.Class, goal Goal) (*Composition, error) {
 	gains := slices.Repeat([]float64{class.WeightSum}, class.Depth-1)
-	return compose(class.Activation, class.RowNorm, gains, goal.Radius, goal.Epsilon)
+	return compose(class.Activations(), class.RowNorm, gains, goal.Radius, goal.Epsilon)
 }
 
 // degreePerRadius is the g of Assumption 4.5.
 func degreePerRadius(class nets.Class, epsilon float64) float64 {
-	if !class.Activation.IsSigmoid() {
+	if !class.IsSigmoid() {
 		return class.Lipschitz() * float64(class.Units) / epsilon
 	}
 	t, w := float64(class.Depth), max(class.WeightSum, 1)
@@ -151,16 +161,16 @@ func degreePerRadius(class nets.Class, epsilon float64) float64 {
 // settle fills in the goal's defaults, and checks it and the class.
 func (g *Goal) settle(class nets.Class) error {
 	c := &g.Constants
-	g.Delta, g.M, g.Gamma = cmp.Or(g.Delta, 0.1), cmp.Or(g.M, 1), cmp.Or(g.Gamma, 1)
+	g.Delta, g.M, g.Gamma, g.Tail, g.C = cmp.Or(g.Delta, 0.1), cmp.Or(g.M, 1), cmp.Or(g.Gamma, 1), cmp.Or(g.Tail, 1), cmp.Or(g.C, 1)
 	c.Degree, c.Norm, c.Radius = cmp.Or(c.Degree, 1), cmp.Or(c.Norm, 1), cmp.Or(c.Radius, 1)
 	const deepest = 1000 // far past any degree that can be counted
 	switch radius := cmp.Or(g.Radius, 1); {
 	case !(g.Epsilon > 0 && g.Epsilon < 1 && g.Delta > 0 && g.Delta < 1):
 		return fmt.Errorf("the goal has ε = %v and δ = %v; both must lie between 0 and 1", g.Epsilon, g.Delta)
-	case !(g.M >= 1 && radius >= 1) || math.IsInf(g.M+radius, 0):
-		return fmt.Errorf("the goal has M = %v and Radius = %v; the theorems need both finite and at least 1", g.M, radius)
-	case !(g.Gamma > 0 && g.Gamma <= 1):
-		return fmt.Errorf("the goal has γ = %v; it must be above 0 and at most 1", g.Gamma)
+	case !(g.M >= 1 && radius >= 1 && g.C >= 1) || math.IsInf(g.M+radius+g.C, 0):
+		return fmt.Errorf("the goal has M = %v, Radius = %v and C = %v; the theorems need each finite and at least 1", g.M, radius, g.C)
+	case !(g.Gamma > 0 && g.Gamma <= 1 && g.Tail > 0 && g.Tail <= 1):
+		return fmt.Errorf("the goal has γ = %v and Tail = %v; both must be above 0 and at most 1", g.Gamma, g.Tail)
 	case class.Depth > deepest:
 		return fmt.Errorf("the class has depth %d; the limit is %d", class.Depth, deepest)
 	}
@@ -182,23 +192,38 @@ func (g *Goal) settleTails(class nets.Class) error {
 	for range 20 {
 		g.Radius = max(1, math.Pow(base*logAtLeast1(class.Range(g.Radius)), g.Constants.Radius*(1+1/g.Gamma)))
 	}
-	return nil
+	// A larger radius needs a higher degree, and that a larger radius, but less than
+	// in proportion. Each round gains at least 0.1%, so they meet or the degree overflows.
+	for {
+		m, err := g.publishedMoments(class)
+		if err != nil {
+			return err
+		}
+		sizes, err := m.Published(class.Inputs)
+		if err != nil || sizes.Radius.Float() <= g.Radius {
+			return err
+		}
+		g.Radius = 1.001 * sizes.Radius.Float()
+	}
 }
 
 func (g Goal) kernel(k kernel.Kernel, b tds.Big) tds.KernelParameters {
 	b.Log10 = max(b.Log10, 0) // Assumption 3.5 takes B ≥ 1
-	return tds.KernelParameters{Kernel: k, Epsilon: g.Epsilon, R: g.Radius, B: b, M: g.M, Delta: g.Delta}
+	return tds.KernelParameters{Kernel: k, Epsilon: g.Epsilon, R: g.Radius, B: b, M: g.M, Delta: g.Delta, C: g.C}
 }
 
 func (g Goal) moments(class nets.Class, degree int) Moments {
 	return Moments{Radius: g.Radius, MomentParameters: tds.MomentParameters{
 		Epsilon: g.Epsilon, Degree: degree, Sup: class.Range(g.Radius), K: min(class.Units, class.Inputs), M: g.M, Delta: g.Delta,
+		R: g.Radius, C: g.C, Gamma: g.Gamma, Tail: g.Tail,
 	}}
 }
 
 func checkLipschitz(class nets.Class) error {
-	if class.Activation.Err() == nil && math.IsInf(class.Activation.Lipschitz(math.Inf(1)), 1) {
-		return fmt.Errorf("%v is not Lipschitz, so no row of Table 1 covers it", class.Activation)
+	for _, sigma := range class.Activations() {
+		if sigma.Err() == nil && math.IsInf(sigma.Lipschitz(math.Inf(1)), 1) {
+			return fmt.Errorf("%v is not Lipschitz, so no row of Table 1 covers it", sigma)
+		}
 	}
 	return nil
 }

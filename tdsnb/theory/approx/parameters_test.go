@@ -50,9 +50,22 @@ func TestPublishedMomentsByHand(t *testing.T) {
 		}
 		must(must(PublishedMoments(table1[i], Goal{Epsilon: 0.1})).Published(5))
 	}
-	// A single ReLU's range is the radius, so R = (10·ln R·ln 10)^(1+1/γ).
-	radius := must(PublishedMoments(table1[1], Goal{Epsilon: 0.1, Gamma: 0.5})).Radius
-	ratioNear1(t, "the proof's radius", radius, math.Pow(10*math.Log(radius)*math.Ln10, 3), 1e-9)
+	// A single ReLU's range is the radius, so R = (10·ln R·ln 10)^(c·(1+1/γ)).
+	radius := must(PublishedMoments(table1[1], Goal{Epsilon: 0.1, Gamma: 0.5, Constants: Constants{Radius: 1.25}})).Radius
+	ratioNear1(t, "the proof's radius", radius, math.Pow(10*math.Log(radius)*math.Ln10, 3.75), 1e-9)
+}
+
+func TestTheGoalsCReachesTheSampleSizes(t *testing.T) {
+	for _, parameters := range []func(nets.Class, Goal) (tds.KernelParameters, error){PublishedKernel, ConstructedKernel} {
+		p, heavy := must(parameters(table1[1], Goal{Epsilon: 0.1})), must(parameters(table1[1], Goal{Epsilon: 0.1, C: 10}))
+		degree := 10.0
+		if k, ok := p.Kernel.(kernel.Composed); ok {
+			degree = float64(k.Degrees[0])
+		}
+		ratioNear1(t, "decades of N", must(heavy.Published()).Verification.Log10-must(p.Published()).Verification.Log10, 4*degree+2, 1e-12)
+	}
+	light, heavy := must(PublishedMoments(table1[1], Goal{Epsilon: 0.1, Radius: 10})), must(PublishedMoments(table1[1], Goal{Epsilon: 0.1, Radius: 10, C: 10}))
+	ratioNear1(t, "decades of rows", must(heavy.Published(5)).Samples.Log10-must(light.Published(5)).Samples.Log10, 4*231, 1e-9)
 }
 
 func TestConstructedParametersCoverTheirClass(t *testing.T) {

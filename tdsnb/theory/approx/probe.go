@@ -10,6 +10,7 @@ import (
 
 	"github.com/tds-learning/tds/tdsnb/chart"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 )
 
@@ -61,7 +62,7 @@ func (p probe) worst() float64 {
 }
 
 func (p probe) figure(degree int) *chart.Figure {
-	return chart.New(fmt.Sprintf("Degree %d is within %.2g at every point tried", degree, p.worst())).
+	return chart.New(fmt.Sprintf("Degree %d is within %.2g at every point tried", degree, round.Up(p.worst(), 2))).
 		Axes("the network's output", "polynomial − network").
 		Points("points of the ball", p.values, p.gaps, chart.Batch)
 }
