@@ -3,8 +3,11 @@ package nets
 import (
 	"errors"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -21,6 +24,7 @@ const (
 	NoPooling      Pooling = iota // a linear output layer
 	MaxPooling                    // the largest unit
 	AveragePooling                // the mean of the units
+	CustomPooling                 // any other that Theorem 7 allows; see [NewCustomPooled]
 )
 
 // A Convolution is a network whose one hidden layer applies the same filter to
@@ -30,7 +34,8 @@ type Convolution struct {
 	patches          *Patches
 	filter           []float64
 	pooling          Pooling
-	output           []float64 // nil under max pooling
+	output           []float64                     // nil unless the output is linear
+	pool             func(units []float64) float64 // nil if it is
 	bias, outputBias float64
 }
 
@@ -58,12 +63,53 @@ func NewPooled(activation Activation, patches *Patches, filter []float64, poolin
 	}
 	switch c.pooling = pooling; pooling {
 	case MaxPooling:
+		c.pool = floats.Max
 	case AveragePooling:
 		c.output = slices.Repeat([]float64{1 / float64(patches.Len())}, patches.Len())
 	default:
-		return nil, errors.New("choose nets.MaxPooling or nets.AveragePooling; NewConvolution makes a linear output")
+		return nil, errors.New("choose nets.MaxPooling or nets.AveragePooling; NewConvolution makes a linear output, and NewCustomPooled any other")
 	}
 	return c, nil
+}
+
+// NewCustomPooled joins the units by any function ρ that moves no more than the
+// unit that moves most, which is all that Theorem 7 asks: a minimum, a median, the
+// mean of the top few, or a soft maximum. The caller vouches for that, and a ρ
+// that visibly breaks it is refused. ρ must be safe for concurrent use, and may
+// reorder its argument.
+func NewCustomPooled(activation Activation, patches *Patches, filter []float64, rho func(units []float64) float64) (*Convolution, error) {
+	c, err := newConvolution(activation, patches, filter)
+	if err != nil {
+		return nil, err
+	}
+	if rho == nil {
+		return nil, errors.New("a custom pooling needs a function of the units")
+	}
+	c.pooling, c.pool = CustomPooling, func(units []float64) float64 { return rho(slices.Clone(units)) }
+	if err := c.checkPool(); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// checkPool moves every unit by the same amount, at a few scales: up, down, away
+// from 0 and at random.
+func (c *Convolution) checkPool() error {
+	const tries, rounding = 4, 1e-9
+	random := rand.New(rand.NewPCG(0, 0))
+	for _, size := range []float64{0.01, 1, 10} {
+		for try := range tries {
+			units := gaussian(random, 1, c.patches.Len(), size).RawRowView(0)
+			before := c.pool(units)
+			for j, unit := range units {
+				units[j] += math.Copysign(size, []float64{1, -1, unit, random.NormFloat64()}[try])
+			}
+			if moved := math.Abs(c.pool(units) - before); !(moved <= size*(1+rounding)) {
+				return fmt.Errorf("the pooling moves by %.4g when no unit moves by more than %g, so Theorem 7 does not cover it", moved, size)
+			}
+		}
+	}
+	return nil
 }
 
 func newConvolution(activation Activation, patches *Patches, filter []float64) (*Convolution, error) {
@@ -106,7 +152,7 @@ func (c *Convolution) Filter() []float64 { return slices.Clone(c.filter) }
 func (c *Convolution) Pooling() Pooling { return c.pooling }
 
 // Output returns a copy of the output weights: 1/n each under average pooling,
-// and nil under max pooling.
+// and nil under any other.
 func (c *Convolution) Output() []float64 { return slices.Clone(c.output) }
 
 // Biases returns what [Convolution.WithBiases] was given.
@@ -122,11 +168,15 @@ func (c *Convolution) At(x []float64) float64 {
 	if len(x) != c.patches.inputs {
 		panic(mat.ErrShape)
 	}
-	units := c.units(make([]float64, c.patches.Len()), x)
-	if c.pooling == MaxPooling {
-		return floats.Max(units) + c.outputBias
+	return c.Join(c.units(make([]float64, c.patches.Len()), x)) + c.outputBias
+}
+
+// Join returns the output, before its bias, for a value of each hidden unit.
+func (c *Convolution) Join(units []float64) float64 {
+	if c.pool != nil {
+		return c.pool(units)
 	}
-	return linalg.Dot(c.output, units) + c.outputBias
+	return linalg.Dot(c.output, units)
 }
 
 // Predict returns the output for each row of x.
@@ -162,10 +212,14 @@ func (c *Convolution) Gradient(x *mat.Dense, factors []float64) ([]float64, erro
 	}
 	for i, factor := range factors {
 		row := x.RawRowView(i)
-		if c.pooling == MaxPooling {
+		weights := c.output
+		switch c.pooling {
+		case MaxPooling:
 			add(row, floats.MaxIdx(c.units(units, row)), factor)
+		case CustomPooling:
+			weights = fd.Gradient(nil, c.pool, c.units(units, row), &fd.Settings{Formula: fd.Central})
 		}
-		for j, weight := range c.output {
+		for j, weight := range weights {
 			add(row, j, factor*weight)
 		}
 	}

@@ -75,6 +75,7 @@ func TestFilterGradientAgainstFiniteDifferences(t *testing.T) {
 		"linear": func(w []float64) (*Convolution, error) {
 			return NewConvolution(Erf(1), patches, w, []float64{1, -1, 2, 0, 3, 1})
 		},
+		"custom":  func(w []float64) (*Convolution, error) { return NewCustomPooled(Tanh(), patches, w, floats.LogSumExp) },
 		"max":     func(w []float64) (*Convolution, error) { return NewPooled(Tanh(), patches, w, MaxPooling) },
 		"average": func(w []float64) (*Convolution, error) { return NewPooled(ReLU(), patches, w, AveragePooling) },
 	} {
@@ -96,6 +97,8 @@ func TestBadConvolutionsSayWhy(t *testing.T) {
 		"patch 2 has 1 inputs":            errorOf(NewPatches(3, [][]int{{0, 1}, {2}})),
 		"patch 1 lists input 1":           errorOf(NewPatches(3, [][]int{{1, 1}})),
 		"patch 1 lists input 3":           errorOf(NewPatches(3, [][]int{{3}})),
+		"does not cover it":               errorOf(NewCustomPooled(ReLU(), patches, []float64{1, 1}, floats.Sum)),
+		"needs a function":                errorOf(NewCustomPooled(ReLU(), patches, []float64{1, 1}, nil)),
 		"needs patches":                   errorOf(NewPooled(ReLU(), nil, nil, MaxPooling)),
 		"the filter has 1 weights":        errorOf(NewPooled(ReLU(), patches, []float64{1}, MaxPooling)),
 		"hold NaN at position 2":          errorOf(NewPooled(ReLU(), patches, []float64{1, math.NaN()}, MaxPooling)),

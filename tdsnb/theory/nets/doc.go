@@ -8,7 +8,8 @@
 //
 // with one output and no activation after the last layer. A network with one
 // hidden layer therefore has depth 2. A [Convolution] has one hidden layer,
-// whose units share a filter.
+// whose units share a filter. A [Model] is a network that takes tables, and
+// [ReadModel] reads one that scikit-learn trained.
 //
 // Inputs are the rows of a gonum matrix. Constructors copy and check their
 // arguments, and what they return never changes, so it is safe for concurrent

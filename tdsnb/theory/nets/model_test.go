@@ -61,3 +61,22 @@ func TestBadTrainingSaysWhy(t *testing.T) {
 		"the leak of a leaky ReLU": errorOf(Train(x, y, Training{Activation: LeakyReLU(2)})),
 	})
 }
+
+func TestAModelNeverUsesAnotherNetworksScaling(t *testing.T) {
+	rows, _ := valley(1)
+	m := must(Fit(rows, "y", Training{Steps: 10}))
+	want := must(m.Predict(rows))
+	if got := must(must(NewModel(m.Network, m.Columns(), m.Scaling())).Predict(rows)); !slices.Equal(got, want) {
+		t.Error("a model's parts make another model")
+	}
+	m.Network = must(SingleReLU(3).Random(1))
+	refuses(t, map[string]error{
+		"make it with nets.ReadModel":        errorOf(m.Predict(rows)),
+		"does not know the columns":          errorOf((&Model{Network: m.Network}).Predict(rows)),
+		"no network":                         errorOf(NewModel(nil, nil, Scaling{})),
+		"takes 3 inputs, but there are 1":    errorOf(NewModel(m.Network, []string{"a"}, Scaling{})),
+		`"A" is named twice`:                 errorOf(NewModel(m.Network, []string{"a", "b", "A"}, Scaling{})),
+		`"b" has the mean 0 and the scale 0`: errorOf(NewModel(m.Network, m.Columns(), Scaling{Scales: []float64{1, 0, 1}})),
+		"the target has the mean NaN":        errorOf(NewModel(m.Network, m.Columns(), Scaling{TargetMean: math.NaN()})),
+	})
+}

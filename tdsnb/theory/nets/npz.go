@@ -2,6 +2,7 @@ package nets
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -24,11 +25,12 @@ type Arrays struct {
 type array struct {
 	shape  []int
 	values []float64 // last axis fastest
+	texts  []string  // in place of values
 	err    error     // why it holds no weights; reported only if it is asked for
 }
 
 // ReadNPZ reads a .npz file of up to 1 GB, unpacked. Weights must be float32 or
-// float64. Arrays of other types are never decoded, so no pickle is opened.
+// float64. Arrays of objects are never decoded, so no pickle is opened.
 func ReadNPZ(path string) (*Arrays, error) {
 	file, err := npz.Open(path)
 	if err != nil {
@@ -70,15 +72,29 @@ func decode(data []byte) (a array) {
 			a = damaged
 		}
 	}()
+	// Version 3 differs from 2 only in allowing UTF-8 in the header, and npyio stops at 2.
+	if major := &data[len(npy.Magic)]; *major >= 2 {
+		if *major == 3 {
+			*major = 2
+		}
+		if header := binary.LittleEndian.Uint32(data[len(npy.Magic)+2:]); int64(header) > int64(len(data)) {
+			return damaged // before npyio allocates that much
+		}
+	}
 	rest := bytes.NewReader(data)
 	reader, err := npy.NewReader(rest)
 	if err != nil {
 		return damaged
 	}
 	about := reader.Header.Descr
-	width, ok := map[string]int{"f4": 4, "f8": 8}[strings.Trim(about.Type, "'<>=")]
-	if !ok {
-		return array{err: fmt.Errorf("has type %s; save it as float32 or float64", about.Type)}
+	kind := strings.Trim(about.Type, "'<>=")
+	width, isFloat := map[string]int{"f4": 4, "f8": 8}[kind]
+	if !isFloat {
+		a.err = fmt.Errorf("has type %s; save it as float32 or float64", about.Type)
+		if _, err := fmt.Sscanf(kind, "U%d", &width); err != nil {
+			return a
+		}
+		width *= 4 // UTF-32
 	}
 	// npyio takes data that ends early for complete.
 	length := float64(width)
@@ -89,9 +105,15 @@ func decode(data []byte) (a array) {
 		return damaged
 	}
 	a.shape = about.Shape
-	if width == 8 {
+	switch {
+	case !isFloat:
+		a.texts = make([]string, rest.Len()/width)
+		for i := 0; i < len(a.texts) && err == nil; i++ {
+			err = reader.Read(&a.texts[i])
+		}
+	case width == 8:
 		err = reader.Read(&a.values)
-	} else {
+	default:
 		var narrow []float32
 		err = reader.Read(&narrow)
 		for _, v := range narrow {
@@ -101,7 +123,7 @@ func decode(data []byte) (a array) {
 	if err != nil {
 		return damaged
 	}
-	if about.Fortran && len(a.shape) > 1 {
+	if about.Fortran && isFloat && len(a.shape) > 1 {
 		a.values = lastAxisFastest(a.values, a.shape)
 	}
 	return a
@@ -143,6 +165,11 @@ type Layer struct{ Weights, Bias string }
 // scikit-learn and Keras do: only one of the two readings can end in a single
 // output. The last layer's weights may be a plain vector.
 func (a *Arrays) Network(activation Activation, layers ...Layer) (*Network, error) {
+	return a.network(layers, func(byRow, byColumn []mat.Matrix) (*Network, error) { return eitherWay(activation, byRow, byColumn) })
+}
+
+// network reads the layers' matrices both ways, for build to choose from.
+func (a *Arrays) network(layers []Layer, build func(byRow, byColumn []mat.Matrix) (*Network, error)) (*Network, error) {
 	if len(layers) == 0 {
 		return nil, fmt.Errorf("name each layer's arrays; %s has %q", a.path, a.names)
 	}
@@ -168,7 +195,7 @@ func (a *Arrays) Network(activation Activation, layers ...Layer) (*Network, erro
 			}
 		}
 	}
-	n, err := eitherWay(activation, byRow, byColumn)
+	n, err := build(byRow, byColumn)
 	if err == nil {
 		n, err = n.WithBiases(biases...)
 	}
