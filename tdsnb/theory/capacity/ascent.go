@@ -197,7 +197,7 @@ func (f filter) start(random *rand.Rand, _ int) []*mat.Dense {
 }
 
 func (f filter) with(w *mat.Dense, output []float64) (*nets.Convolution, error) {
-	return convolve(f.Activation, f.Patches, w.RawRowView(0), f.Pooling, output)
+	return f.convolve(w.RawRowView(0), output)
 }
 
 // project shrinks the filter until it fits. That is not the nearest filter of the

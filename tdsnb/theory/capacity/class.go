@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 )
 
@@ -32,6 +33,9 @@ type Class struct {
 	Patches *nets.Patches
 	// Pooling takes the place of a convolution's output layer.
 	Pooling nets.Pooling
+	// Pool is the function of [nets.CustomPooling], and must be 0 at 0. Theorem 7 is
+	// the same for all, so only [Class.Rademacher] needs it.
+	Pool func(units []float64) float64
 	// PatchRadius limits the norm of each patch of a row. Zero means Radius.
 	PatchRadius float64
 
@@ -41,6 +45,9 @@ type Class struct {
 	// Offset is a constant added to every output. It is held fixed, so it changes
 	// no bound.
 	Offset float64
+	// LaterBiases limits the norm of the biases in each hidden layer after the first.
+	// No theorem covers a class that has them.
+	LaterBiases float64
 
 	Constants Constants
 }
@@ -77,13 +84,17 @@ func (c Class) settled() (Class, error) {
 		return c, fmt.Errorf("the class has %d inputs, width %d and depth %d; it needs at least 1, 1 and 2", c.Inputs, c.Width, c.Depth)
 	case c.Ones < 0 || c.Ones >= c.Inputs:
 		return c, fmt.Errorf("the class has %d constant inputs of %d; at least one input must be free", c.Ones, c.Inputs)
+	case !(c.LaterBiases >= 0) || c.LaterBiases > 0 && c.Depth == 2:
+		return c, fmt.Errorf("LaterBiases is %v; it must be 0, or above 0 with a second hidden layer", c.LaterBiases)
+	case c.Pool != nil && (c.Pooling != nets.CustomPooling || c.Pool(make([]float64, c.Width)) != 0):
+		return c, errors.New("a Pool needs nets.CustomPooling, and must be 0 where every unit is")
 	case c.Spectral == 0 && c.Frobenius == 0:
 		return c, errors.New("the class puts no limit on the hidden weights; set Spectral, Frobenius or both")
 	case c.Pooling != nets.NoPooling && c.Patches == nil:
 		return c, errors.New("pooling needs Patches; make them with nets.Slide")
 	case c.Pooling == nets.AveragePooling:
 		c.Output = 1 / math.Sqrt(float64(c.Width)) // an average is the output layer 1/n, …, 1/n
-	case c.Pooling == nets.MaxPooling:
+	case c.Pooling == nets.MaxPooling || c.Pooling == nets.CustomPooling:
 		c.Output = 1
 	case c.Pooling != nets.NoPooling:
 		return c, fmt.Errorf("pooling %d is not one of the nets package's kinds", c.Pooling)
@@ -97,6 +108,17 @@ func (c Class) settled() (Class, error) {
 	}
 	return c, cmp.Or(positive("Output", c.Output), positive("Radius", c.Radius), positive("PatchRadius", c.PatchRadius),
 		positive("Spectral", cmp.Or(c.Spectral, 1)), positive("Frobenius", cmp.Or(c.Frobenius, 1)))
+}
+
+// free returns the class without its constant inputs, whose radius is what the rows
+// have left. Its networks are those with no weight on the constants, so what it
+// shatters, the class does. A lower bound cannot use more: its points must differ.
+func (c Class) free() Class {
+	if c.Ones > 0 {
+		c.Radius = math.Sqrt(max(0, squared(c.Radius)*(1-0x1p-50)-float64(c.Ones))) // less its rounding
+		c.Inputs, c.Ones = c.Inputs-c.Ones, 0
+	}
+	return c
 }
 
 // limits returns the two limits on W, with +Inf for one that is absent.
@@ -129,17 +151,18 @@ func (c Class) String() string {
 		layers = fmt.Sprintf("%d hidden layers", c.Depth-1)
 	}
 	if c.Patches != nil {
-		layers = map[nets.Pooling]string{nets.NoPooling: "A", nets.MaxPooling: "A max-pooled", nets.AveragePooling: "An average-pooled"}[c.Pooling] + " convolution"
+		layers = map[nets.Pooling]string{nets.NoPooling: "A", nets.MaxPooling: "A max-pooled", nets.AveragePooling: "An average-pooled", nets.CustomPooling: "A pooled"}[c.Pooling] + " convolution"
 	}
 	var limits []string
 	add := func(when bool, name string, limit float64) {
 		if when {
-			limits = append(limits, fmt.Sprintf("%s %.3g", name, limit))
+			limits = append(limits, fmt.Sprintf("%s %.3g", name, round.Up(limit, 3)))
 		}
 	}
 	add(c.Spectral > 0, "spectral norm", c.Spectral)
 	add(c.Frobenius > 0, "Frobenius norm", c.Frobenius)
 	add(c.Pooling == nets.NoPooling, "output norm", c.Output)
+	add(c.LaterBiases > 0, "later biases of norm", c.LaterBiases)
 	add(true, "input radius", c.Radius)
 	add(c.PatchRadius < c.Radius, "patch radius", c.PatchRadius)
 	return fmt.Sprintf("%s of width %s (%v) on %s inputs, up to %s.",

@@ -38,6 +38,30 @@ func (c Class) forPoints(points int) (Class, error) {
 	return c, nil
 }
 
+// onFreeInputs runs a construction on the inputs that are not constant, and then
+// gives its points the constants, and its networks no weight on them.
+func (c Class) onFreeInputs(points int, construct func(free Class) (*Shattering, error)) (*Shattering, error) {
+	c, err := c.forPoints(points)
+	if err != nil {
+		return nil, err
+	}
+	s, err := construct(c.free())
+	if err != nil || c.Ones == 0 {
+		return s, err
+	}
+	c.Activation = s.Class.Activation
+	build := s.build
+	s.Class, s.Points, s.build = c, withOnes(s.Points, c.Ones), func(labels []bool) (*Labelling, error) {
+		l, err := build(labels)
+		if err != nil {
+			return nil, err
+		}
+		l.Network, err = nets.New(c.Activation, l.Network.Weights(0).Grow(0, c.Ones), l.Network.Weights(1))
+		return l, err
+	}
+	return s, nil
+}
+
 func refusal(name, failed string) error {
 	if failed == "" {
 		return nil
@@ -58,10 +82,10 @@ func refusal(name, failed string) error {
 //
 // exactly. It uses the largest power of two of units that the width allows.
 func ShatterTheorem1(class Class, points int) (*Shattering, error) {
-	c, err := class.forPoints(points)
-	if err != nil {
-		return nil, err
-	}
+	return class.onFreeInputs(points, func(c Class) (*Shattering, error) { return c.shatterTheorem1(points) })
+}
+
+func (c Class) shatterTheorem1(points int) (*Shattering, error) {
 	if err := refusal("Theorem 1", cmp.Or(c.failsTheorem1(), unless(c.Width >= 2, "a width of at least 2"),
 		unless(points <= c.Inputs, "an input for each of its %d points, not %d", points, c.Inputs))); err != nil {
 		return nil, err
@@ -114,8 +138,11 @@ func spread(v *mat.Dense, labels []bool, x *mat.Dense, radius float64) *mat.Dens
 // dimension. Here each point has one unit, taken in turn, and β and the margin
 // hold for the worst labelling. That reaches about n√d points at best, not nd.
 func ShatterTheorem3(class Class, points int, seed uint64) (*Shattering, error) {
-	c, err := class.forShiftedReLU("Theorem 3", points)
-	if err != nil {
+	return class.onFreeInputs(points, func(c Class) (*Shattering, error) { return c.shatterTheorem3(points, seed) })
+}
+
+func (c Class) shatterTheorem3(points int, seed uint64) (*Shattering, error) {
+	if err := refusal("Theorem 3", c.failsSparse()); err != nil {
 		return nil, err
 	}
 	p, err := newSparse(c, c.Inputs, c.Radius, points, seed)
@@ -127,14 +154,14 @@ func ShatterTheorem3(class Class, points int, seed uint64) (*Shattering, error) 
 	return p.shattering("Theorem 3", c, p.x, a, func(w *mat.Dense) *mat.Dense { return w }), nil
 }
 
-// ShatterCorollary1 is [ShatterTheorem3] for the plain ReLU. The last input is
+// ShatterCorollary1 is [ShatterTheorem3] for the plain ReLU. The last free input is
 // the same at every point, and its weights carry the threshold.
 func ShatterCorollary1(class Class, points int, seed uint64) (*Shattering, error) {
-	c, err := class.forShiftedReLU("Corollary 1", points)
-	if err == nil {
-		err = refusal("Corollary 1", cmp.Or(c.unlessReLU(), unless(c.Inputs >= 2, "at least 2 inputs")))
-	}
-	if err != nil {
+	return class.onFreeInputs(points, func(c Class) (*Shattering, error) { return c.shatterCorollary1(points, seed) })
+}
+
+func (c Class) shatterCorollary1(points int, seed uint64) (*Shattering, error) {
+	if err := refusal("Corollary 1", cmp.Or(c.failsSparse(), c.unlessReLU(), unless(c.Inputs >= 2, "at least 2 inputs"))); err != nil {
 		return nil, err
 	}
 	half := c.Radius / math.Sqrt2
@@ -151,13 +178,9 @@ func ShatterCorollary1(class Class, points int, seed uint64) (*Shattering, error
 	return p.shattering("Corollary 1", c, withColumn(p.x, half), a, func(w *mat.Dense) *mat.Dense { return withColumn(w, -a*p.leak/half) }), nil
 }
 
-func (c Class) forShiftedReLU(name string, points int) (Class, error) {
-	c, err := c.forPoints(points)
-	if err != nil {
-		return c, err
-	}
+func (c Class) failsSparse() string {
 	_, isReLU := c.Activation.Threshold()
-	return c, refusal(name, cmp.Or(c.unlessShallow(), c.unlessDense(), unless(isReLU, "the ReLU")))
+	return cmp.Or(c.unlessShallow(), c.unlessDense(), c.unlessRoom(), unless(isReLU, "the ReLU"))
 }
 
 // sparse is Theorem 3's construction, for entries of V that are 0 or 1.

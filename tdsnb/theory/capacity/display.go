@@ -15,9 +15,12 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/notebook"
 )
 
+// wholeRows is where a count stops being printed in full.
+const wholeRows = 1e9
+
 // count prints a number of rows.
 func count(rows float64) string {
-	if rows < 1e9 {
+	if rows < wholeRows {
 		return humanize.Comma(int64(rows))
 	}
 	return fmt.Sprintf("%.3g", rows)
@@ -50,7 +53,7 @@ func (r *Report) about() string {
 	text := r.Class.String()
 	switch {
 	case r.Class.Ones == 1:
-		text += " The last input is always 1, and carries the biases."
+		text += " The last input is always 1, and carries the first layer's biases."
 	case r.Class.Ones > 1:
 		text += fmt.Sprintf(" The last %d inputs are always 1, and carry the bias.", r.Class.Ones)
 	}

@@ -3,7 +3,8 @@
 // Srebro).
 //
 // Everything starts from a [Class]: the networks whose norms keep to some limits.
-// Write one down, or take the smallest that holds a real network with [Of].
+// Write one down, or take the smallest that holds a real network with [Of]
+// or [OfModel].
 //
 //   - [Class.Rows] and [Class.Epsilon] set every theorem side by side in a [Report].
 //   - [Class.Rademacher] measures the class's capacity on given rows.

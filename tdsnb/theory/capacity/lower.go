@@ -7,6 +7,12 @@ import (
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 )
 
+// widestMargin is half the most that one network's outputs differ on two rows.
+func (c Class) widestMargin() float64 {
+	reach := c.tighter() * c.Radius
+	return c.Output * c.Activation.Lipschitz(reach) * reach
+}
+
 // theorem1 shatters c·α²·(b·B·b_x)²·n/ε² points, with B the spectral norm.
 func (c Class) theorem1() theorem {
 	n, alpha, reach := float64(c.Width), c.Activation.Kink(), c.innerSpectral()*c.Radius
@@ -17,16 +23,17 @@ func (c Class) theorem1() theorem {
 		Bound:   Bound{Theorem: "Theorem 1", Kind: Lower, Covers: "spectral norm, kinked activation", UpToConstant: true, Failed: c.failsTheorem1()},
 		rows:    func(epsilon float64) float64 { return roundDown(squared(scale / epsilon)) },
 		epsilon: func(m float64) float64 { return scale / math.Sqrt(m) },
+		widest:  c.widestMargin(),
 		failedAt: func(m float64) string {
 			return cmp.Or(
-				unless(m > floor, "more than %.3g points, not %s", floor, count(m)),
+				unless(m > floor, "more than %.3g points, not %s: it holds only where the points that it shatters outnumber the units", floor, count(m)),
 				unless(m <= float64(c.Inputs), "an input for each of its %s points, not %d", count(m), c.Inputs))
 		},
 	}
 }
 
 func (c Class) failsTheorem1() string {
-	return cmp.Or(c.unlessShallow(), c.unlessDense(), unless(c.Activation.Kink() > 0, "an activation with a kink at 0"),
+	return cmp.Or(c.unlessShallow(), c.unlessDense(), c.unlessRoom(), unless(c.Activation.Kink() > 0, "an activation with a kink at 0"),
 		c.unlessCentred(), unless(c.Activation.Lipschitz(1) <= 1, "an activation that is 1-Lipschitz on [-1, 1]"))
 }
 
@@ -55,14 +62,15 @@ func (c Class) fixedDimension(name, covers, failed string) theorem {
 	return theorem{
 		Bound: Bound{
 			Theorem: name, Kind: Lower, Covers: covers, UpToConstant: true,
-			Failed: cmp.Or(c.unlessShallow(), c.unlessDense(), failed, unless(d >= k.Theorem3Floor, "at least %.3g inputs", k.Theorem3Floor)),
+			Failed: cmp.Or(c.unlessShallow(), c.unlessDense(), c.unlessRoom(), failed, unless(d >= k.Theorem3Floor, "at least %.3g inputs", k.Theorem3Floor)),
 		},
 		rows:    func(epsilon float64) float64 { return roundDown(min(most, scale/epsilon)) },
 		epsilon: func(m float64) float64 { return scale / m },
+		widest:  c.widestMargin(),
 		failedAt: func(m float64) string {
 			return cmp.Or(
-				unless(m > k.Theorem3Floor*d, "more than %s points, not %s", count(k.Theorem3Floor*d), count(m)),
-				unless(m <= roundDown(most), "at most %s points, not %s", count(roundDown(most)), count(m)))
+				unless(m > k.Theorem3Floor*d, "more than %s points, not %s: it holds only where the points that it shatters outnumber the inputs", count(k.Theorem3Floor*d), count(m)),
+				unless(m <= roundDown(most), "at most %s points, not %s: it shatters no more points than there are weights", count(roundDown(most)), count(m)))
 		},
 	}
 }
@@ -89,7 +97,7 @@ func (c Class) theorem8() theorem {
 func (c Class) failsTheorem8() string {
 	order, _ := c.tensor()
 	return cmp.Or(c.unlessConvolution(), unless(c.Pooling == nets.MaxPooling, "max pooling"), c.unlessReLU(),
-		unless(order > 0, "2×…×2 patches of a 3×…×3 tensor, with channels last"))
+		unless(order > 0, "2×…×2 patches of a 3×…×3 tensor, with channels last"), unless(c.Ones == 0, "every input to be free"))
 }
 
 // tensor recognises the patches of Theorem 8, and gives order 0 for any others.

@@ -2,13 +2,14 @@ package capacity
 
 import (
 	"errors"
-	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/table"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 )
 
@@ -19,7 +20,8 @@ import (
 // rewrites the network without changing any output. The first layer's biases
 // become the weights of one more input, which is always 1. With one hidden layer,
 // σ becomes σ − σ(0), and the difference joins the output's bias in the class's
-// Offset. A deeper network that would need more than that is refused.
+// Offset. A deeper network keeps its σ and its later biases, and the class's
+// reports say which theorems that rules out.
 func Of(network *nets.Network, x *mat.Dense) (Class, error) {
 	if network == nil {
 		return Class{}, errors.New("no network was given")
@@ -37,28 +39,38 @@ func Of(network *nets.Network, x *mat.Dense) (Class, error) {
 	for layer := range last {
 		norms := plain.Norms(layer)
 		c.Spectral, c.Frobenius = max(c.Spectral, norms.Spectral), max(c.Frobenius, norms.Frobenius)
-		c.Width = max(c.Width, dense.Len(plain.Weights(layer)))
+		c.Width, c.LaterBiases = max(c.Width, dense.Len(plain.Weights(layer))), max(c.LaterBiases, floats.Norm(plain.Biases(layer), 2))
 	}
 	return c.around(x)
 }
 
-// rewrite returns a network without biases and with σ(0) = 0, whose output plus
-// the offset is the given network's.
+// OfModel is [Of] for a model and a table. The class gives the target in its own
+// units, so that is what ε is in.
+func OfModel(model *nets.Model, rows *table.Table) (Class, error) {
+	x, err := model.Rows(rows)
+	if err != nil {
+		return Class{}, err
+	}
+	c, err := Of(model.Network, x)
+	if err != nil {
+		return Class{}, err
+	}
+	c.Output, c.Offset = model.Scale*c.Output, model.Scaling().TargetMean+model.Scale*c.Offset
+	return c.settled()
+}
+
+// rewrite returns a network whose output plus the offset is the given network's.
+// With one hidden layer, it has no biases and σ(0) = 0.
 func rewrite(network *nets.Network) (plain *nets.Network, offset float64, err error) {
 	sigma, shared := network.Activation()
 	if !shared {
 		return nil, 0, errors.New("the network's units differ in their activations, but the theorems take one for all")
 	}
 	last := network.Depth() - 1
-	if last > 1 && sigma.At(0) != 0 {
-		return nil, 0, fmt.Errorf("%v is %g at 0, and centring it would put biases in the later hidden layers, which no theorem covers; use one hidden layer, or an activation that is 0 at 0",
-			sigma, sigma.At(0))
-	}
-	weights := make([]mat.Matrix, network.Depth())
+	weights, later := make([]mat.Matrix, network.Depth()), make([][]float64, network.Depth())
 	for layer := range weights {
-		weights[layer] = network.Weights(layer)
-		if layer > 0 && layer < last && network.Biases(layer) != nil {
-			return nil, 0, fmt.Errorf("hidden layer %d has biases, and only the first layer's can be folded into the input; train the later hidden layers without them", layer+1)
+		if weights[layer] = network.Weights(layer); layer > 0 && layer < last {
+			later[layer] = network.Biases(layer)
 		}
 	}
 	if biases := network.Biases(0); biases != nil {
@@ -66,8 +78,14 @@ func rewrite(network *nets.Network) (plain *nets.Network, offset float64, err er
 		wider.Augment(weights[0], mat.NewVecDense(len(biases), biases))
 		weights[0] = &wider
 	}
-	plain, err = nets.New(sigma.Centred(), weights...)
-	return plain, floats.Sum(network.Biases(last)) + sigma.At(0)*mat.Sum(weights[last]), err
+	if offset = floats.Sum(network.Biases(last)); last == 1 {
+		sigma, offset = sigma.Centred(), offset+sigma.At(0)*mat.Sum(weights[last])
+	}
+	if plain, err = nets.New(sigma, weights...); err != nil {
+		return nil, 0, err
+	}
+	plain, err = plain.WithBiases(later...)
+	return plain, offset, err
 }
 
 // OfConvolution is [Of] for a convolution. A hidden bias becomes one more weight
@@ -90,14 +108,16 @@ func OfConvolution(convolution *nets.Convolution, x *mat.Dense) (Class, error) {
 		Activation: plain.Activation(), Patches: patches, Pooling: plain.Pooling(), Ones: patches.Inputs() - dense.Width(x), Offset: offset,
 		Spectral: norms.Spectral, Frobenius: norms.Frobenius, Output: 1, PatchRadius: math.Hypot(patchRadius, float64(patches.Size()-convolution.Patches().Size())),
 	}
-	if c.Pooling == nets.NoPooling {
+	switch c.Pooling {
+	case nets.NoPooling:
 		c.Output = floats.Norm(plain.Output(), 2)
+	case nets.CustomPooling:
+		c.Pool = plain.Join
 	}
 	return c.around(x)
 }
 
-// rewriteConvolution is rewrite for a convolution. Both kinds of pooling pass a
-// constant through unchanged.
+// rewriteConvolution is rewrite for a convolution.
 func rewriteConvolution(c *nets.Convolution) (plain *nets.Convolution, offset float64, err error) {
 	patches, filter := c.Patches(), c.Filter()
 	bias, offset := c.Biases()
@@ -112,19 +132,26 @@ func rewriteConvolution(c *nets.Convolution) (plain *nets.Convolution, offset fl
 		}
 	}
 	origin := c.Activation().At(0)
-	if c.Pooling() == nets.NoPooling {
-		origin *= floats.Sum(c.Output())
+	atOrigin := c.Join(slices.Repeat([]float64{origin}, patches.Len()))
+	// The other outputs pass a constant through, but a custom one must be given it back.
+	pool := func(units []float64) float64 {
+		raised := slices.Clone(units)
+		floats.AddConst(origin, raised)
+		return c.Join(raised) - atOrigin
 	}
-	plain, err = convolve(c.Activation().Centred(), patches, filter, c.Pooling(), c.Output())
-	return plain, offset + origin, err
+	plain, err = Class{Activation: c.Activation().Centred(), Patches: patches, Pooling: c.Pooling(), Pool: pool}.convolve(filter, c.Output())
+	return plain, offset + atOrigin, err
 }
 
-// convolve makes a convolution with either kind of output.
-func convolve(sigma nets.Activation, patches *nets.Patches, filter []float64, pooling nets.Pooling, output []float64) (*nets.Convolution, error) {
-	if pooling == nets.NoPooling {
-		return nets.NewConvolution(sigma, patches, filter, output)
+// convolve makes a convolution with the class's kind of output.
+func (c Class) convolve(filter, output []float64) (*nets.Convolution, error) {
+	switch c.Pooling {
+	case nets.NoPooling:
+		return nets.NewConvolution(c.Activation, c.Patches, filter, output)
+	case nets.CustomPooling:
+		return nets.NewCustomPooled(c.Activation, c.Patches, filter, c.Pool)
 	}
-	return nets.NewPooled(sigma, patches, filter, pooling)
+	return nets.NewPooled(c.Activation, c.Patches, filter, c.Pooling)
 }
 
 // around completes a real network's class with the radius of its rows.

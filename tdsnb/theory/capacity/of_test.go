@@ -3,6 +3,8 @@ package capacity
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -29,6 +31,7 @@ func TestRewritingChangesNoOutput(t *testing.T) {
 	for _, network := range []*nets.Network{
 		must(must(nets.SigmoidLayer(4, 3, 5).Random(1)).WithBiases(biases, []float64{2})),
 		must(must(nets.LipschitzNets(nets.Power(2), 4, 3, 3, 5).Random(1)).WithBiases(biases, nil, []float64{2})),
+		must(must(nets.SigmoidNets(4, 3, 3, 5).Random(1)).WithBiases(biases, biases, []float64{2})),
 	} {
 		rewritten, offset, _ := rewrite(network)
 		got := must(rewritten.Predict(withOnes(x, 1)))
@@ -38,8 +41,8 @@ func TestRewritingChangesNoOutput(t *testing.T) {
 	}
 
 	patches := must(nets.Slide(nets.Axis{Size: 4, Window: 2}))
-	for _, pooling := range []nets.Pooling{nets.NoPooling, nets.MaxPooling, nets.AveragePooling} {
-		bare := must(convolve(nets.Sigmoid(), patches, []float64{1, -2}, pooling, biases))
+	for _, pooling := range []nets.Pooling{nets.NoPooling, nets.MaxPooling, nets.AveragePooling, nets.CustomPooling} {
+		bare := must(Class{Activation: nets.Sigmoid(), Patches: patches, Pooling: pooling, Pool: rootMeanSquare}.convolve([]float64{1, -2}, biases))
 		biased := must(bare.WithBiases(0.7, 3))
 		rewritten, offset, _ := rewriteConvolution(biased)
 		got := must(rewritten.Predict(withOnes(x, 3)))
@@ -61,9 +64,45 @@ func TestWhatCannotBeRewrittenIsRefused(t *testing.T) {
 		"no convolution":                     errorOf(OfConvolution(nil, x)),
 		"3 columns, but the network takes 4": errorOf(Of(deep, gaussianRows(5, 3))),
 		"NaN at row 1, column 2":             errorOf(Of(deep, mat.NewDense(1, 4, []float64{0, math.NaN(), 0, 0}))),
-		"hidden layer 2 has biases":          errorOf(Of(must(deep.WithBiases(nil, []float64{1, 1}, nil)), x)),
-		"centring it would put biases":       errorOf(Of(must(nets.SigmoidNets(4, 2, 3, 5).Random(1)), x)),
 		"differ in their activations":        errorOf(Of(must(deep.WithActivations(nets.ReLU(), nets.Tanh())), x)),
 		"all zero":                           errorOf(Of(deep, mat.NewDense(1, 4, nil))),
 	})
+}
+
+func rootMeanSquare(units []float64) float64 {
+	return floats.Norm(units, 2) / math.Sqrt(float64(len(units)))
+}
+
+func TestTheorem7CoversAnyLipschitzPooling(t *testing.T) {
+	x, patches := gaussianRows(8, 6), must(nets.Slide(nets.Axis{Size: 6, Window: 2}))
+	median := func(units []float64) float64 { slices.Sort(units); return units[len(units)/2] }
+	largest := must(OfConvolution(must(nets.NewPooled(nets.Sigmoid(), patches, []float64{1, -2}, nets.MaxPooling)), x))
+	for _, pool := range []func([]float64) float64{floats.Min, median, rootMeanSquare, floats.LogSumExp} {
+		c := must(OfConvolution(must(nets.NewCustomPooled(nets.Sigmoid(), patches, []float64{1, -2}, pool)), x))
+		r, estimate := must(c.Epsilon(8)), must(c.Rademacher(x, Search{Draws: 4, Steps: 10}))
+		if *r.Tightest != must(largest.Epsilon(8)).Bound("Theorem 7") || r.Bound("Theorem 6").Applies() || estimate.Mean <= 0 || estimate.Mean > r.Tightest.Epsilon {
+			t.Errorf("measured %v, against %v", estimate, r)
+		}
+	}
+	c := eight(nets.CustomPooling)
+	agree(t, "rows with no Pool", must(c.Rows(0.5)).Tightest.Rows, 55994, 0)
+	unset := errorOf(c.Rademacher(mat.NewDense(1, 10, nil), Search{}))
+	c.Pool = floats.LogSumExp
+	failWith(t, map[string]error{"set the class's Pool": unset, "must be 0 where": errorOf(c.Rows(1))})
+}
+
+func TestADeepNetworkIsToldWhyNoBoundApplies(t *testing.T) {
+	x, squares := gaussianRows(5, 4), must(nets.LipschitzNets(nets.Power(2), 4, 2, 3, 5).Random(1))
+	if r := must(must(Of(squares, x)).Rows(1)); r.Tightest == nil {
+		t.Errorf("Theorem 5 covers squares with no later biases, yet: %v", r)
+	}
+	for want, network := range map[string]*nets.Network{
+		"no biases in the later hidden layers": must(squares.WithBiases(nil, []float64{3, 4}, nil)),
+		"the activation zᵏ":                    must(nets.SigmoidNets(4, 2, 3, 5).Random(1)),
+	} {
+		r := must(must(Of(network, x)).Rows(1))
+		if slices.ContainsFunc(r.Bounds, Bound.Applies) || !strings.Contains(r.Summary(), "2 hidden layers") || !strings.Contains(r.Summary(), want) {
+			t.Errorf("want %q in %v", want, r)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -45,7 +46,8 @@ const (
 // Rademacher estimates the class's empirical Rademacher complexity on the rows of
 // x: how well, on average, its best network agrees with random signs. For each
 // set of signs it runs projected gradient ascent on the hidden weights, with the
-// output layer at its optimum. The rows must lie within the class's Radius.
+// output layer at its optimum. The rows must lie within the class's Radius. Later
+// biases stay at 0.
 func (c Class) Rademacher(x *mat.Dense, search Search) (Estimate, error) {
 	c, err := c.settled()
 	if err != nil {
@@ -84,6 +86,9 @@ func (c Class) Rademacher(x *mat.Dense, search Search) (Estimate, error) {
 func (c Class) checkSearch(rows int, s Search) error {
 	if s.Draws < 2 || s.Starts < 1 || s.Steps < 1 {
 		return fmt.Errorf("the search has %d draws, %d starts and %d steps; it needs at least 2, 1 and 1", s.Draws, s.Starts, s.Steps)
+	}
+	if c.Pooling == nets.CustomPooling && c.Pool == nil {
+		return errors.New("the search needs the pooling itself; set the class's Pool")
 	}
 	m, n, hidden := float64(rows), float64(c.Width), float64(c.Depth-1)
 	weights := n * (float64(c.Inputs) + n*(hidden-1))

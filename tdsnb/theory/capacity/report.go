@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 )
 
 // Kind says which way a bound points.
@@ -121,7 +123,7 @@ func (r *Report) headline() string {
 	if b == nil {
 		return "No upper bound in the paper covers this class."
 	}
-	text := fmt.Sprintf("By %s, %s rows are enough for ε = %.3g", b.Theorem, count(b.Rows), b.Epsilon)
+	text := fmt.Sprintf("By %s, %s rows are enough for ε = %s", b.Theorem, b.printedRows(), b.printedEpsilon())
 	if b.UpToConstant {
 		text += ", up to an open constant"
 	}
@@ -129,6 +131,10 @@ func (r *Report) headline() string {
 }
 
 func (r *Report) reason() string {
+	if hidden := r.Class.Depth - 1; r.Tightest == nil && hidden > 1 {
+		return fmt.Sprintf("It has %d hidden layers. Every theorem is about one, except Theorem 5 (%s). A verdict from tdsnb.Test needs none of them.",
+			hidden, r.Bound("Theorem 5").Failed)
+	}
 	if r.Tightest == nil {
 		return ""
 	}
@@ -155,7 +161,24 @@ func (r *Report) reason() string {
 
 func (r *Report) value(b Bound) string {
 	if r.askedRows {
-		return count(b.Rows) + " rows"
+		return b.printedRows() + " rows"
 	}
-	return fmt.Sprintf("ε = %.3g", b.Epsilon)
+	return "ε = " + b.printedEpsilon()
+}
+
+func (b Bound) printedRows() string {
+	if b.Rows < wholeRows {
+		return count(b.Rows)
+	}
+	return count(b.safely(b.Rows))
+}
+
+func (b Bound) printedEpsilon() string { return fmt.Sprintf("%.3g", b.safely(b.Epsilon)) }
+
+// safely cuts a figure to three digits, on the side where the bound stays true.
+func (b Bound) safely(figure float64) float64 {
+	if b.Kind == Lower {
+		return round.Down(figure, 3)
+	}
+	return round.Up(figure, 3)
 }

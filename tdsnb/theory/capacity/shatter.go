@@ -11,6 +11,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/chart"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 )
 
@@ -59,7 +60,7 @@ func (r Reached) String() string {
 
 // String says what is shattered.
 func (s *Shattering) String() string {
-	return fmt.Sprintf("%s: %d points of %d inputs, shattered with margin %.3g by width %d.", s.Theorem, s.Len(), s.Class.Inputs, s.Margin, s.Class.Width)
+	return fmt.Sprintf("%s: %d points of %d inputs, shattered with margin %.3g by width %d.", s.Theorem, s.Len(), s.Class.Inputs, round.Down(s.Margin, 3), s.Class.Width)
 }
 
 // Len returns the number of points.
@@ -108,7 +109,7 @@ func (s *Shattering) Label(pattern string) (*Labelling, error) {
 const maxVerified = 16
 
 // Verify builds the network of every labelling, and measures it. It returns an
-// error if a point is beyond the radius, or if a network misses the margin or
+// error if a point is not a row of the class, or if a network misses the margin or
 // breaks a limit of the class. It takes at most 16 points.
 func (s *Shattering) Verify() (Reached, error) {
 	if s.Len() > maxVerified {
@@ -116,6 +117,11 @@ func (s *Shattering) Verify() (Reached, error) {
 	}
 	if err := s.Class.checkRadius(s.Points); err != nil {
 		return Reached{}, err
+	}
+	for j := s.Class.Inputs - s.Class.Ones; j < s.Class.Inputs; j++ {
+		if column := s.Points.ColView(j); mat.Min(column) != 1 || mat.Max(column) != 1 {
+			return Reached{}, fmt.Errorf("input %d is always 1 in this class, but not at these points", j+1)
+		}
 	}
 	each, failures := make([]Reached, 1<<s.Len()), make([]error, 1<<s.Len())
 	parallel.For(len(each), func(i int) {

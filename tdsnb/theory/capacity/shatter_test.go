@@ -93,6 +93,7 @@ func TestVerifyCatchesAFalseClaim(t *testing.T) {
 		"spectral norm 0.99":  tampered(func(s *Shattering) { s.Class.Spectral = 0.99 }),
 		"Frobenius norm 1.1,": tampered(func(s *Shattering) { s.Class.Frobenius = 1.1 }),
 		"output norm 1.9":     tampered(func(s *Shattering) { s.Class.Output = 1.9 }),
+		"input 4 is always 1": tampered(func(s *Shattering) { s.Class.Ones = 1 }),
 		"beyond the class's":  tampered(func(s *Shattering) { s.Class.Radius = 1 }),
 	})
 }

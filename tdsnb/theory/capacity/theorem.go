@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 )
 
@@ -16,6 +17,9 @@ type theorem struct {
 	// failedAt gives a condition that a number of rows breaks, or "". It may be nil.
 	failedAt func(rows float64) string
 	factors  []factor // of an upper bound
+	// widest is the largest margin that a lower bound may claim. An open constant
+	// that is set too high could pass it.
+	widest float64
 }
 
 // A factor is one of the numbers whose product, over ε, a bound squares.
@@ -34,7 +38,8 @@ func product(factors []factor) float64 {
 
 // theorems returns the paper's results, upper bounds first.
 func (c Class) theorems() []theorem {
-	return []theorem{c.theorem2(), c.theorem4(), c.theorem5(), c.theorem6(), c.theorem7(), c.theorem1(), c.theorem3(), c.corollary1(), c.theorem8()}
+	free := c.free()
+	return []theorem{c.theorem2(), c.theorem4(), c.theorem5(), c.theorem6(), c.theorem7(), free.theorem1(), free.theorem3(), free.corollary1(), c.theorem8()}
 }
 
 // atEpsilon returns the bound as rows for an ε.
@@ -56,6 +61,9 @@ func (t theorem) atRows(rows float64) Bound {
 func (t theorem) at(rows, epsilon float64) Bound {
 	if t.failedAt != nil {
 		t.Failed = t.failedAt(rows)
+	}
+	if t.Applies() && t.UpToConstant && t.Kind == Lower {
+		t.Failed = unless(epsilon <= t.widest, "ε of at most %.3g, half the most that two outputs differ", round.Down(t.widest, 3))
 	}
 	if t.Applies() && !stats.Finite(rows+epsilon) {
 		t.Failed = "its value is past 10³⁰⁸"
@@ -98,7 +106,11 @@ func (c Class) unlessShallow() string {
 }
 
 func (c Class) unlessLinearOutput() string {
-	return unless(c.Pooling != nets.MaxPooling, "a linear output, not max pooling")
+	return unless(c.Pooling == nets.NoPooling || c.Pooling == nets.AveragePooling, "a linear output or average pooling")
+}
+
+func (c Class) unlessRoom() string {
+	return unless(c.Radius > 0, "a radius beyond what the constant inputs take up")
 }
 
 func (c Class) unlessConvolution() string { return unless(c.Patches != nil, "a convolution") }

@@ -47,7 +47,7 @@ func (c Class) theorem5() theorem {
 	}
 	return upper(Bound{
 		Theorem: "Theorem 5", Covers: "spectral norm, powers, any depth",
-		Failed: cmp.Or(unless(k > 0, "the activation zᵏ"), c.unlessLinearOutput()),
+		Failed: cmp.Or(unless(k > 0, "the activation zᵏ"), unless(c.LaterBiases == 0, "no biases in the later hidden layers"), c.unlessLinearOutput()),
 	}, []factor{c.outputFactor(), {"the radius after every layer's spectral norm and power", reach}}, nil)
 }
 
