@@ -50,6 +50,13 @@ func TestThePrintedBoundHoldsOnTheWholeBall(t *testing.T) {
 	})
 }
 
+func TestTheBoundCoversACornerBetweenGridPoints(t *testing.T) {
+	c := must(Layerwise(oneUnit(nets.ShiftedReLU(0.2)), 1, 0.003))
+	if gap := math.Abs(c.At([]float64{0.2})); max(gap, c.Error) > c.Bound || c.Bound > 0.003 {
+		t.Errorf("%v, and the gap at the corner is %v", c, gap)
+	}
+}
+
 func TestAMixedClassPaysForItsHardestActivation(t *testing.T) {
 	all := []nets.Activation{nets.Identity(), nets.ReLU(), nets.Sigmoid(), nets.Tanh(), nets.ShiftedReLU(0.2)}
 	proptest.Check(t, func(r *rapid.T) {

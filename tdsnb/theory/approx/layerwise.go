@@ -143,7 +143,7 @@ func (c *Composition) At(x []float64) float64 {
 // String gives the degrees, the errors and the norm.
 func (c *Composition) String() string {
 	return fmt.Sprintf("degree %d (by layer %v): error %.2g measured, at most %.2g; squared norm at most %v",
-		c.Degree, c.Kernel.Degrees, c.Error, round.Up(c.Bound, 2), roundUp(c.SquaredNorm))
+		c.Degree, c.Kernel.Degrees, round.Up(c.Error, 2), round.Up(c.Bound, 2), roundUp(c.SquaredNorm))
 }
 
 // roundUp keeps a bound true at the three digits that a Big prints.

@@ -16,6 +16,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 	"github.com/tds-learning/tds/tdsnb/theory/internal/chebyshev"
+	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 	"github.com/tds-learning/tds/tdsnb/theory/tds"
 )
@@ -192,7 +193,7 @@ func (m *Multivariate) SquaredNorm() tds.Big {
 // String gives the degree, the error and the norm.
 func (m *Multivariate) String() string {
 	return fmt.Sprintf("degree %d in %d directions (%d terms): error %.2g measured; squared norm %v",
-		m.Degree, m.junta.Dimension(), len(m.series), m.Error, m.SquaredNorm())
+		m.Degree, m.junta.Dimension(), len(m.series), round.Up(m.Error, 2), m.SquaredNorm())
 }
 
 // Figures draws the gap at each point that was tried.

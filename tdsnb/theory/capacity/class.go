@@ -7,7 +7,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/tds-learning/tds/tdsnb/theory/internal/round"
 	"github.com/tds-learning/tds/tdsnb/theory/nets"
 )
 
@@ -156,7 +155,7 @@ func (c Class) String() string {
 	var limits []string
 	add := func(when bool, name string, limit float64) {
 		if when {
-			limits = append(limits, fmt.Sprintf("%s %.3g", name, round.Up(limit, 3)))
+			limits = append(limits, fmt.Sprintf("%s %.3g", name, limit))
 		}
 	}
 	add(c.Spectral > 0, "spectral norm", c.Spectral)

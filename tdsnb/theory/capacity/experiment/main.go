@@ -1,5 +1,5 @@
 // Command experiment measures how capacity changes with a network's width, and
-// prints the table of docs/capacity.md.
+// prints the figures of docs/capacity.md.
 package main
 
 import (
