@@ -60,6 +60,7 @@ func dependOnModule(t *testing.T) {
 	}
 }
 
+// That includes the code of each exercise's folded answer.
 func TestEveryCellRuns(t *testing.T) {
 	if testing.Short() {
 		t.Skip("-short leaves out the notebooks")

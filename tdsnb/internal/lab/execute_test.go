@@ -56,9 +56,7 @@ func printed(t *testing.T, data []byte) []string {
 	check(t, err)
 	all := make([]string, len(cells))
 	for i, cell := range cells {
-		for _, out := range objects(cell["outputs"]) {
-			all[i] += text(out["text"])
-		}
+		all[i] = printedBy(cell)
 	}
 	return all
 }

@@ -1,5 +1,6 @@
-// Nbrun executes the notebooks named as its arguments and leaves them unchanged.
-// With none, it only sets up the environment. It exits with 3 if a tool is missing.
+// Nbrun executes the notebooks named as its arguments, with their folded answers,
+// and leaves them unchanged. With none, it only sets up the environment. It
+// exits with 3 if a tool is missing.
 //
 // It serves the tests in notebooks/, which cannot import an internal package of tdsnb/.
 package main
@@ -39,7 +40,7 @@ func run(paths []string) error {
 		return err
 	}
 	for _, path := range paths {
-		if _, err := env.Execute(ctx, path); err != nil {
+		if err := env.Check(ctx, path); err != nil {
 			return err
 		}
 	}
