@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 
 	"gonum.org/v1/gonum/stat/combin"
 
@@ -34,7 +35,8 @@ type design struct {
 
 // A learner is one of the algorithms, with its parameters and settings.
 type learner interface {
-	fmt.Stringer
+	fmt.Stringer // what is fitted
+	settings() string
 	algorithm() int
 	// marginal returns uncorrelated inputs, and each one's standard deviation.
 	marginal() (x tds.Distribution, spread float64)
@@ -104,8 +106,12 @@ func (spectral) marginal() (tds.Distribution, float64) {
 }
 
 func (l spectral) String() string {
+	return strings.TrimPrefix(fmt.Sprintf("%T%v", l.kernel, l.kernel), "kernel.")
+}
+
+func (l spectral) settings() string {
 	s := spectralSettings
-	return fmt.Sprintf("`%#v`, B = %g, m = %d, N = %d, ρ ≤ %g", l.kernel, l.b, s.Reference, s.Verification, s.Threshold)
+	return fmt.Sprintf("B = %g, m = %d, N = %d, ρ ≤ %g", l.b, s.Reference, s.Verification, s.Threshold)
 }
 
 func (l spectral) learn(train, test tds.Source, m float64, seed uint64, blind bool) (decision, error) {
@@ -141,9 +147,11 @@ func (matching) marginal() (tds.Distribution, float64) {
 	return tds.Gaussian(inputs).Scaled(spread), spread
 }
 
-func (l matching) String() string {
+func (l matching) String() string { return fmt.Sprint("degree ", l.degree) }
+
+func (l matching) settings() string {
 	s := matchingSettings
-	return fmt.Sprintf("ℓ = %d, B = %g, %d rows, moments to degree %d, Δ = %g", l.degree, l.b, s.Samples, 2*l.degree, s.Tolerance)
+	return fmt.Sprintf("B = %g, %d rows, moments to degree %d, Δ = %g", l.b, s.Samples, 2*l.degree, s.Tolerance)
 }
 
 func (l matching) learn(train, test tds.Source, m float64, seed uint64, blind bool) (decision, error) {

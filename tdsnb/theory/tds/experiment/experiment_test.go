@@ -35,7 +35,7 @@ func TestEveryClassIsSoundAndComplete(t *testing.T) {
 		}
 		studies = append(studies, s)
 	}
-	if got := strings.Count(report(studies), "| 2 of 2 |"); got != len(studies) {
+	if got := strings.Count(report(studies), "| 2/2 |"); got != len(studies) {
 		t.Errorf("the report shows %d studies that accepted both unshifted runs, want %d", got, len(studies))
 	}
 }
