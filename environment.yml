@@ -7,5 +7,5 @@ channels:
 dependencies:
   - jupyterlab >=4.4,<5
   - nbconvert-core >=7.16,<8
-  - nodejs >=20 # installs ECharts and draws each chart's static picture
+  - nodejs >=20 # installs ECharts
   - gopls # completion and help in cells

@@ -16,7 +16,7 @@ import (
 // maxCategories is about where bars become thinner than a pixel.
 const maxCategories = 1000
 
-// scale is a type of axis, by its name in ECharts. The zero value is linear.
+// scale is a type of axis. The zero value is linear.
 type scale string
 
 const (
@@ -29,7 +29,8 @@ type axis struct {
 	name       string
 	scale      scale
 	categories []string
-	low, high  *float64 // nil follows the data
+	low, high  *float64  // nil follows the data
+	reach      []float64 // values to cover besides the figure's own
 }
 
 func (a *axis) use(s scale) error {
@@ -82,6 +83,9 @@ func (a *axis) validate() error {
 		if end != nil && a.scale == logarithmic && *end <= 0 {
 			return errors.New("the range of a log axis must lie above zero")
 		}
+		if end != nil && a.scale == temporal && !a.holds(*end) {
+			return errors.New("the range of a time axis must be dates; get them from Time")
+		}
 	}
 	return nil
 }
@@ -93,6 +97,8 @@ func (a *axis) holds(v float64) bool {
 		return stats.Finite(v) && v > 0
 	case categorical:
 		return v >= 0 && v <= float64(len(a.categories)-1)
+	case temporal:
+		return math.Abs(v) < 10_000*year
 	default:
 		return stats.Finite(v)
 	}
@@ -101,7 +107,7 @@ func (a *axis) holds(v float64) bool {
 // flat maps v to a number that is proportional to distance on the page.
 func (a *axis) flat(v float64) float64 {
 	if a.scale == logarithmic {
-		return math.Log(v)
+		return math.Log10(v)
 	}
 	return v
 }
@@ -120,18 +126,10 @@ func (a *axis) format(v float64) string {
 	case a.scale == categorical && a.holds(v):
 		return a.categories[int(math.Round(v))]
 	case a.scale == temporal && a.holds(v):
-		return strings.TrimSuffix(time.UnixMilli(int64(v)).UTC().Format(time.DateTime), " 00:00:00")
+		return strings.TrimSuffix(clock(v).Format(time.DateTime), " 00:00:00")
 	default:
 		return formatNumber(v)
 	}
-}
-
-// heading returns what to call the axis in a table.
-func (a *axis) heading(unnamed string) string {
-	if a.name != "" || a.scale == categorical {
-		return a.name
-	}
-	return unnamed
 }
 
 // formatNumber keeps three significant digits, and all of a whole number's.

@@ -2,7 +2,7 @@ package chart
 
 import (
 	"bytes"
-	"encoding/json"
+	"io"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -15,8 +15,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/tds-learning/tds/tdsnb/internal/browsertest"
-	"github.com/tds-learning/tds/tdsnb/internal/notebook"
 	"github.com/tds-learning/tds/tdsnb/internal/proptest"
 )
 
@@ -54,6 +52,7 @@ func TestMistakesAreNamedAndWriteNothing(t *testing.T) {
 		"both axes":              New("").Bars("", names, one).HorizontalBars("", names, one),
 		"lower end first":        New("").Line("", nil, one).XRange(2, 1),
 		"above zero":             New("").Line("", nil, one).YRange(0, 1).LogY(),
+		"must be dates":          New("").Line("", nil, one).TimeX().XRange(0, 1e300),
 		"1001 categories":        New("").Bars("", many, make([]float64, len(many))),
 	} {
 		var page bytes.Buffer
@@ -69,15 +68,14 @@ func TestMistakesAreNamedAndWriteNothing(t *testing.T) {
 
 func TestGapsAndValuesOffTheAxes(t *testing.T) {
 	d := draw(t, New("").LogY().Line("a", nil, []float64{1, 2, math.NaN(), 3, 0, math.Inf(1)}).HLine("limit", math.Inf(1)))
-	var option struct {
-		Series []struct{ Data json.RawMessage }
+	drawn := map[form]int{}
+	for _, s := range d.scene(wide).Shapes {
+		if s.Series == "a" {
+			drawn[s.Form] = max(drawn[s.Form], len(s.Spots))
+		}
 	}
-	if err := json.Unmarshal(d.Option, &option); err != nil {
-		t.Fatal(err)
-	}
-	const want = `[[0,1],[1,2],[null,null],{"value":[3,3],"symbol":"circle"},[null,null],[null,null]]`
-	if got := string(option.Series[0].Data); got != want {
-		t.Errorf("got %s, want %s", got, want)
+	if diff := cmp.Diff(map[form]int{stroke: 2, dots: 1}, drawn); diff != "" {
+		t.Errorf("want two values joined, and a dot for the lone one:\n%s", diff)
 	}
 	notes := []string{"a: 2 of 6 values cannot be placed on these axes.", "limit: +Inf cannot be placed on these axes."}
 	if diff := cmp.Diff(notes, d.notes); diff != "" {
@@ -89,31 +87,6 @@ func TestBarsMatchByCategory(t *testing.T) {
 	f := New("").Bars("", []string{"a", "b", "a"}, make([]float64, 3)).Bars("", []string{"c", "b", "a"}, make([]float64, 3))
 	if !slices.Equal(f.x.categories, []string{"a", "b", "a", "c"}) || !slices.Equal(f.series[1].x, []float64{3, 1, 0}) {
 		t.Errorf("categories %q, positions %v", f.x.categories, f.series[1].x)
-	}
-}
-
-func TestWrappedNamesHaveRoom(t *testing.T) {
-	layOut := func(name string) (height, nameGap, lineHeight int) {
-		d := draw(t, New("").Axes("kind", "").Bars("", slices.Repeat([]string{name}, 8), make([]float64, 8)))
-		var option struct {
-			XAxis struct {
-				NameGap   int
-				AxisLabel struct {
-					LineHeight int `json:",string"`
-				}
-			}
-		}
-		if err := json.Unmarshal(d.Option, &option); err != nil {
-			t.Fatal(err)
-		}
-		return d.Height, option.XAxis.NameGap, option.XAxis.AxisLabel.LineHeight
-	}
-	plainHeight, plainGap, _ := layOut("short")
-	for _, threeLines := range []string{"standard deviations upwards", "South_and_West_of_Iowa_State"} {
-		height, gap, line := layOut(threeLines)
-		if line < 12 || height != plainHeight+2*line || gap != plainGap+2*line {
-			t.Errorf("%q: lines of %d add %d to the height, and %d above the axis's name", threeLines, line, height-plainHeight, gap-plainGap)
-		}
 	}
 }
 
@@ -129,8 +102,9 @@ func TestAMillionRowsMakeASmallChartThatKeepsWhatStandsOut(t *testing.T) {
 	}
 	f := New("").Points("cloud", x, y, Roles(roles...)).Line("trace", nil, gappy)
 	d := draw(t, f)
-	if len(d.Option) > 150_000 || len(d.notes) != 2 {
-		t.Errorf("%d bytes, notes %q", len(d.Option), d.notes)
+	picture := d.image().Image
+	if len(picture) > 60_000 || len(d.notes) != 2 {
+		t.Errorf("%d bytes, notes %q", len(picture), d.notes)
 	}
 	for n, wanted := range [][]int{{spike, rare}, {0, spike, gap, n - 1}} {
 		for _, i := range wanted {
@@ -139,7 +113,7 @@ func TestAMillionRowsMakeASmallChartThatKeepsWhatStandsOut(t *testing.T) {
 			}
 		}
 	}
-	if !bytes.Equal(d.Option, draw(t, f).Option) {
+	if picture != draw(t, f).image().Image {
 		t.Error("a second drawing differs")
 	}
 }
@@ -156,7 +130,7 @@ func TestAnyNumbersDrawWithinTheLimits(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		f.table(d)
+		checkScenes(t, d)
 		if len(d.visible[0]) > maxPoints || len(d.visible[1]) > pointSample+(gridWidth+2)*(gridHeight+2) {
 			t.Fatalf("drew %d and %d points", len(d.visible[0]), len(d.visible[1]))
 		}
@@ -200,6 +174,15 @@ func TestFormats(t *testing.T) {
 	}
 }
 
+func TestTextHasEveryWordInFull(t *testing.T) {
+	long := strings.Repeat("long ", 50)
+	f := New("title").Subtitle("subtitle").Axes("across", "").Bars("series", []string{"a", long}, []float64{1, 2}, Labels("", "label")).
+		Mark("mark", 0, 1).HLine("rule", 1)
+	if diff := cmp.Diff([]string{"title", "subtitle", "across", "a", long, "series", "label", "mark", "rule"}, strings.Split(f.Text(), "\n")); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestShowOutsideANotebookSaysWhereThePageIs(t *testing.T) {
 	dir := t.TempDir()
 	said, err := os.Create(filepath.Join(dir, "stderr"))
@@ -221,29 +204,10 @@ func TestShowOutsideANotebookSaysWhereThePageIs(t *testing.T) {
 	}
 }
 
-func TestPageWithoutEChartsShowsATableOffline(t *testing.T) {
-	t.Setenv(notebook.HomeEnv, t.TempDir())
-	const name = `<u>"a" & b</u>`
-	var html bytes.Buffer
-	f := New("").Axes("RMSE", "").HorizontalBars("", []string{name}, []float64{4.25}).VLine("limit", 6)
-	if err := WritePage(&html, "", Section{HTML: "<h2>Verdict</h2>", Figures: f.Figures()}); err != nil {
-		t.Fatal(err)
-	}
-	if !strings.Contains(html.String(), notebook.EChartsIntegrity[:20]) || html.Len() > 20_000 {
-		t.Errorf("want a short page with the public copy's hash, got %d bytes", html.Len())
-	}
-	page := browsertest.OpenHTML(t, html.Bytes())
-	page.Wait("!window.tdsnbECharts") // loading has failed
-	want := []string{"Verdict", "", "", "RMSE", "", name, "4.25", "limit", "", "6"}
-	if diff := cmp.Diff(want, page.Texts("h2, th, td")); diff != "" {
-		t.Error(diff)
-	}
-}
-
 func BenchmarkDrawMillionPoints(b *testing.B) {
 	f := New("").Points("", noise(1), noise(2))
 	for b.Loop() {
-		if _, err := f.draw(); err != nil {
+		if err := WritePage(io.Discard, "", Section{Figures: f.Figures()}); err != nil {
 			b.Fatal(err)
 		}
 	}

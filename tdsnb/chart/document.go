@@ -3,159 +3,80 @@ package chart
 import (
 	"bytes"
 	"compress/gzip"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"html/template"
-	"slices"
+	"strings"
 	"sync"
-
-	"github.com/tds-learning/tds/tdsnb/internal/notebook"
 )
 
-var (
-	//go:embed assets/templates.html
-	templatesHTML string
-	//go:embed assets/option.js
-	optionJS string
-	//go:embed assets/live.js
-	liveJS string
+//go:embed assets
+var assets embed.FS
 
-	templates = sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("").Parse(templatesHTML))
-	})
-)
+var templates = sync.OnceValue(func() *template.Template {
+	script := func(name string) (template.JS, error) {
+		code, err := assets.ReadFile("assets/" + name)
+		return template.JS(code), err
+	}
+	css := func() template.CSS { return template.CSS(pictureCSS) }
+	return template.Must(template.New("").Funcs(template.FuncMap{"script": script, "pictureCSS": css}).ParseFS(assets, "assets/*.html"))
+})
 
-const publicECharts = "https://cdn.jsdelivr.net/npm/" + notebook.EChartsPackage + "/" + notebook.EChartsFile
-
-// document is what the templates turn into a cell's output or a page.
-type document struct {
-	Title    string
-	Sections []sectionView
-	Script   *script // nil leaves the fallbacks in place
+func render(name string, data any) (string, error) {
+	var html strings.Builder
+	err := templates().ExecuteTemplate(&html, name, data)
+	return html.String(), err
 }
 
-type sectionView struct {
-	HTML    template.HTML
-	Figures []*figureView
+// A view is a drawing as the templates take it: with an image, or with its pictures inline.
+type view struct {
+	Title, Subtitle, Alt string
+	Notes                []string
+	Image                template.URL  // the only kind of picture that an untrusted notebook shows
+	Scenes               string        // JSON, from which a script replaces the image with a live chart
+	Wide, Narrow         template.HTML // of which a style sheet shows one
 }
 
-type figureView struct {
-	Title, Subtitle string
-	Notes           []string
-	Width           int
-	Drawing         string       // JSON for the script
-	Picture         template.URL // the fallback where there is one
-	Table           dataTable    // the fallback otherwise
-
-	drawing *drawing
+func (d *drawing) caption() view {
+	return view{Title: d.title, Subtitle: d.subtitle, Alt: d.alt(), Notes: d.notes}
 }
 
-type script struct {
-	Code    template.JS
-	Library library
+func (d *drawing) inline() view {
+	v := d.caption()
+	v.Wide, v.Narrow = template.HTML(d.scene(wide).picture("")), template.HTML(d.scene(narrow).picture(""))
+	return v
 }
 
-// library tells the script where ECharts is.
-type library struct {
-	URL       string `json:"url"`
-	Integrity string `json:"integrity"`
-	Gzipped   bool   `json:"gzipped"`
+func (d *drawing) image() view {
+	v := d.caption()
+	v.Image = template.URL(dataURL("image/svg+xml", []byte(d.scene(wide).picture(pictureCSS))))
+	return v
 }
 
-type dataTable struct {
-	Header [3]string
-	Rows   [][3]string
-}
-
-func newDocument(title string, sections []Section) (*document, error) {
-	doc := &document{Title: title}
-	for _, section := range sections {
-		view := sectionView{HTML: section.HTML}
-		for _, f := range section.Figures {
-			d, err := f.draw()
-			if err != nil {
-				return nil, err
+// scenesJSON returns both layouts, with no more digits than can be seen.
+func (d *drawing) scenesJSON() (string, error) {
+	scenes := []*scene{d.scene(wide), d.scene(narrow)}
+	for _, s := range scenes {
+		for _, shape := range s.Shapes {
+			for i, at := range shape.Spots {
+				shape.Spots[i] = spot{snap(at.X), snap(at.Y), snap(at.Width), snap(at.Height), at.Tip}
 			}
-			view.Figures = append(view.Figures, &figureView{
-				Title: f.title, Subtitle: f.subtitle, Notes: d.notes, Width: d.Width, Table: f.table(d), drawing: d,
-			})
 		}
-		doc.Sections = append(doc.Sections, view)
 	}
-	return doc, nil
+	encoded, err := json.Marshal(scenes)
+	return string(encoded), err
 }
 
-func (doc *document) figures() []*figureView {
-	var all []*figureView
-	for _, section := range doc.Sections {
-		all = append(all, section.Figures...)
-	}
-	return all
-}
-
-// goLive adds the script that draws interactive charts, with the given source
-// of ECharts or, if that is nil, the public copy.
-func (doc *document) goLive(echarts []byte) error {
-	for _, view := range doc.figures() {
-		encoded, err := json.Marshal(view.drawing)
-		if err != nil {
-			return err
-		}
-		view.Drawing = string(encoded)
-	}
-	doc.Script = &script{
-		Code:    template.JS(optionJS + liveJS),
-		Library: library{URL: publicECharts, Integrity: notebook.EChartsIntegrity},
-	}
-	if echarts == nil {
-		return nil
-	}
+func gzipURL(data []byte) (string, error) {
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
-	_, err := zipper.Write(echarts)
+	_, err := zipper.Write(data)
 	err = errors.Join(err, zipper.Close())
-	doc.Script.Library = library{URL: dataURL("application/gzip", packed.Bytes()), Gzipped: true}
-	return err
+	return dataURL("application/gzip", packed.Bytes()), err
 }
 
 func dataURL(mediaType string, data []byte) string {
 	return "data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(data)
-}
-
-// table lists what d draws: every bar, and evenly spaced values of a long series.
-func (f *Figure) table(d *drawing) dataTable {
-	const longest = 24
-	var t dataTable
-	add := func(name, x, y string) {
-		if f.horizontal() {
-			x, y = y, x // the category comes first
-		}
-		t.Rows = append(t.Rows, [3]string{name, x, y})
-	}
-	add("", f.x.heading("x"), f.y.heading("y"))
-	for n, s := range f.series {
-		indices := slices.DeleteFunc(slices.Clone(d.visible[n]), func(i int) bool { return i == gap })
-		rows := len(indices)
-		if s.kind != bars {
-			rows = min(rows, longest)
-		}
-		for row := range rows {
-			i := indices[row*(len(indices)-1)/max(rows-1, 1)]
-			add(s.name, f.x.format(s.x[i]), f.y.format(s.y[i]))
-		}
-		if rows < len(indices) {
-			t.Rows = append(t.Rows, [3]string{s.name, "(" + count(rows) + " of " + count(len(s.y)) + " values listed)"})
-		}
-	}
-	for _, r := range f.rules {
-		if at := f.axisOf(r).format(r.at); r.vertical {
-			add(r.label, at, "")
-		} else {
-			add(r.label, "", at)
-		}
-	}
-	t.Header, t.Rows = t.Rows[0], t.Rows[1:]
-	return t
 }

@@ -19,8 +19,8 @@ func ExampleWritePage() {
 	if err := chart.WritePage(&page, "March", chart.Section{HTML: "<p>Accepted.</p>", Figures: figure.Figures()}); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(strings.Contains(page.String(), "<td>ceiling</td><td>4.9</td>"))
-	// Output: true
+	fmt.Println(strings.Contains(page.String(), "<svg"), strings.Contains(page.String(), "<script"))
+	// Output: true false
 }
 
 func ExampleShow_mistake() {

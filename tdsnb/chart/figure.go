@@ -1,5 +1,5 @@
-// Package chart draws lines, points and bars with ECharts: under a notebook's
-// cell, or on a page that opens offline.
+// Package chart draws lines, points and bars: live under a notebook's cell, or as
+// still pictures on a page that opens offline.
 //
 //	err := chart.Show(chart.New("The ceiling rises with the shift").
 //		Axes("shift", "RMSE").
@@ -91,8 +91,8 @@ func (f *Figure) LogX() *Figure { return f.check(f.x.use(logarithmic)) }
 // LogY is [Figure.LogX] for the vertical axis.
 func (f *Figure) LogY() *Figure { return f.check(f.y.use(logarithmic)) }
 
-// TimeX labels the horizontal axis with dates and times. Get its positions from
-// [Time].
+// TimeX labels the horizontal axis with dates and times, no closer together than
+// the data are. Get its positions from [Time].
 func (f *Figure) TimeX() *Figure { return f.check(f.x.use(temporal)) }
 
 // Categories labels the positions 0, 1, 2, … of the horizontal axis with names.
@@ -144,7 +144,7 @@ func (f *Figure) HorizontalBars(name string, categories []string, values []float
 	return f.check(err).add(bars, name, append([]float64{}, values...), y, styles)
 }
 
-// Mark picks out one point and writes a label above it.
+// Mark picks out one point and writes a label beside it: above, if there is room.
 func (f *Figure) Mark(label string, x, y float64, styles ...Style) *Figure {
 	return f.add(mark, label, []float64{x}, []float64{y}, slices.Concat(styles, []Style{Labels(label)}))
 }

@@ -1,51 +1,93 @@
 package chart
 
 import (
-	"bytes"
-	_ "embed"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"html/template"
-	"os/exec"
+	"maps"
+	"math"
+	"slices"
 	"strings"
+
+	"github.com/go-analyze/charts/chartdraw"
+	paint "github.com/go-analyze/charts/chartdraw/drawing"
 )
 
-//go:embed assets/picture.js
-var pictureJS string
+// pictureCSS goes with every picture: inside it, or once in its page. Text is left to
+// the reader's own fonts, which have every script.
+var pictureCSS = func() string {
+	rules := []string{
+		"path{stroke-linecap:round;stroke-linejoin:round}",
+		fmt.Sprintf("text{font:%dpx Arial,Helvetica,sans-serif;fill:%s;white-space:pre}", fontSize*grain, ink),
+		".center{text-anchor:middle}", ".right{text-anchor:end}",
+	}
+	for _, colour := range slices.Sorted(maps.Values(roleColours)) {
+		rules = append(rules, ".c"+colour[1:]+"{fill:"+colour+"}")
+	}
+	return ".tdsnb-picture " + strings.Join(rules, ".tdsnb-picture ")
+}()
 
-// addPictures has ECharts draw each figure as SVG under Node.js, from the same
-// options as in the browser. Where either is absent, it adds none.
-func addPictures(views []*figureView, echarts []byte) error {
-	if echarts == nil {
-		return nil
+// picture paints the scene as SVG, with the given style sheet inside.
+func (s *scene) picture(css string) string {
+	r := chartdraw.SVGWithCSS(css, "")(units(s.Width), units(s.Height))
+	for _, shape := range s.Shapes {
+		r.ResetStyle()
+		shape.paint(r)
 	}
-	drawings := make([]*drawing, len(views))
-	for i, view := range views {
-		drawings[i] = view.drawing
+	r.ResetStyle()
+	for _, t := range s.Texts {
+		const baseline = 0.35 * fontSize // below the middle of a line
+		r.SetClassName(joined(" ", string(t.Anchor), strings.Replace(t.Colour, "#", "c", 1)))
+		r.Text(t.Text, units(t.X), units(t.Y+baseline))
 	}
-	input, err := json.Marshal(map[string]any{"echarts": string(echarts), "drawings": drawings})
-	if err != nil {
-		return err
+	var svg strings.Builder
+	_ = r.Save(&svg) // a builder takes any write
+	return strings.Replace(svg.String(), "<svg ", `<svg class="tdsnb-picture" `, 1)
+}
+
+func units(pixels float64) int { return int(math.Round(pixels * grain)) }
+
+func (s shape) paint(r chartdraw.Renderer) {
+	colour := paint.ColorFromHex(s.Colour).WithAlpha(uint8(math.Round(255 * s.Opacity)))
+	r.SetStrokeColor(colour)
+	r.SetStrokeWidth(s.Size * grain)
+	r.SetFillColor(colour)
+	trace := func(spots ...spot) {
+		r.MoveTo(units(spots[0].X), units(spots[0].Y))
+		for _, to := range spots[1:] {
+			r.LineTo(units(to.X), units(to.Y))
+		}
 	}
-	var complaint strings.Builder
-	node := exec.Command("node", "--eval", optionJS+pictureJS)
-	node.Stdin, node.Stderr = bytes.NewReader(input), &complaint
-	output, err := node.Output()
-	if errors.Is(err, exec.ErrNotFound) {
-		return nil
+	switch s.Form {
+	case stroke:
+		if s.Dashed {
+			r.SetStrokeDashArray([]float64{5 * grain, 5 * grain})
+		}
+		trace(s.Spots...)
+		r.Stroke()
+		return
+	case dots:
+		// A line of no length with round ends takes a fifth of a circle's bytes. Only
+		// dots of different paths darken each other, so there are several.
+		const layers = 12
+		for layer := range slices.Chunk(s.Spots, max(len(s.Spots)/layers, 10)) {
+			for _, at := range layer {
+				trace(at)
+				r.Close()
+			}
+			r.Stroke()
+		}
+		return
+	case area:
+		trace(s.Spots...)
+	case blocks:
+		for _, at := range s.Spots {
+			b := around(at.X, at.Y, at.Width, at.Height)
+			trace(spot{X: b.Left, Y: b.Top}, spot{X: b.Right, Y: b.Top}, spot{X: b.Right, Y: b.Bottom}, spot{X: b.Left, Y: b.Bottom})
+		}
+	case diamonds:
+		for _, at := range s.Spots {
+			b := around(at.X, at.Y, s.Size, s.Size)
+			trace(spot{X: at.X, Y: b.Top}, spot{X: b.Right, Y: at.Y}, spot{X: at.X, Y: b.Bottom}, spot{X: b.Left, Y: at.Y})
+		}
 	}
-	if err != nil {
-		// Node quotes the line at fault, and ECharts is all one line.
-		text := complaint.String()
-		return fmt.Errorf("chart: %s could not draw the still picture: %w\n%s", node.Path, err, text[max(len(text)-1000, 0):])
-	}
-	var pictures []string
-	if err := json.Unmarshal(output, &pictures); err != nil {
-		return fmt.Errorf("chart: reading the still pictures from %s: %w", node.Path, err)
-	}
-	for i, svg := range pictures {
-		views[i].Picture = template.URL(dataURL("image/svg+xml", []byte(svg)))
-	}
-	return nil
+	r.Fill()
 }

@@ -1,151 +1,123 @@
 package chart
 
 import (
+	"cmp"
+	"math"
 	"slices"
-
-	"github.com/go-echarts/go-echarts/v2/charts"
-	"github.com/go-echarts/go-echarts/v2/opts"
-
-	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
-// datum is one value of a series. go-echarts has a type like it for each kind
-// of series, none with all of these fields.
-type datum struct {
-	Value     [2]any          `json:"value"`
-	Symbol    string          `json:"symbol,omitempty"`
-	Label     *opts.Label     `json:"label,omitempty"`
-	ItemStyle *opts.ItemStyle `json:"itemStyle,omitempty"`
-}
+const markSize = 14
 
-func (f *Figure) seriesOptions(s series, indices []int, colour string) charts.SingleSeries {
-	o := charts.SingleSeries{Name: printable(s.name), ItemStyle: &opts.ItemStyle{Color: colour}}
-	switch s.kind {
-	case line:
-		o.Type, o.Symbol, o.SymbolSize = "line", "none", 7
-		o.LineStyle = &opts.LineStyle{Width: 2}
-		if s.has(Dashed) {
-			o.LineStyle.Type = "dashed"
-		}
-		if s.has(Dots) {
-			o.Symbol = "circle"
-		}
-		if s.has(Steps) {
-			o.Step = "end"
-		}
-		if s.has(Filled) {
-			o.AreaStyle = &opts.AreaStyle{Opacity: opts.Float(0.25)}
-		}
-	case points:
-		o.Type, o.SymbolSize = "scatter", 8
-		if len(indices) > 100 {
-			o.SymbolSize, o.ItemStyle.Opacity = 5, opts.Float(0.6)
-		}
-	case mark:
-		o.Type, o.Symbol, o.SymbolSize, o.ItemStyle.Opacity = "scatter", "diamond", 14, opts.Float(1)
-	case bars:
-		o.Type, o.BarMaxWidth, o.BarGap, o.BarCategoryGap = "bar", "56", "8%", "28%"
-	}
-	data := make([]any, len(indices))
-	for k, i := range indices {
-		if i == gap {
-			data[k] = [2]any{}
-			continue
-		}
-		d := f.datum(s, i, colour)
-		alone := (k == 0 || indices[k-1] == gap) && (k == len(indices)-1 || indices[k+1] == gap)
-		plain := d.Label == nil && d.ItemStyle == nil
-		if s.kind == line && (alone || !plain) {
-			d.Symbol, plain = "circle", false // or nothing would show
-		}
-		if data[k] = d; plain {
-			data[k] = d.Value
-		}
-	}
-	o.Data = data
-	return o
-}
-
-func (f *Figure) datum(s series, i int, colour string) datum {
-	d := datum{Value: [2]any{s.x[i], s.y[i]}}
-	if s.roles != nil && roleColours[s.roles[i]] != "" {
-		colour = roleColours[s.roles[i]]
-		d.ItemStyle = &opts.ItemStyle{Color: colour}
-	}
-	switch text := f.label(s, i); {
-	case text == "":
-	case s.kind != bars, !f.horizontal() && s.y[i] >= 0:
-		d.Label = label(text, "top", ink)
-	case !f.horizontal():
-		d.Label = label(text, "bottom", ink)
-	case f.struckThrough(s.x[i], text):
-		d.Label = label(text, "insideRight", inkOn(colour))
-	default: // after a negative bar too, where it cannot meet the category's name
-		d.Label = label(text, "right", ink)
-	}
-	return d
-}
-
-// struckThrough reports whether a reference line would cross a text written after
-// a horizontal bar that ends at x, though the bar has room for it inside.
-func (f *Figure) struckThrough(x float64, text string) bool {
-	const narrowestPlot = 360
-	return f.x.scale == "" && slices.ContainsFunc(f.rules, func(r rule) bool {
-		if !r.vertical || r.at < x {
-			return false
-		}
-		span := r.at
-		for _, s := range f.series {
-			for _, v := range s.x {
-				if v > span && stats.Finite(v) {
-					span = v
-				}
+func (l *layout) drawSeries() {
+	var marks []int
+	palette := colours(l.d.series)
+	for n, s := range l.d.series {
+		switch s.kind {
+		case line:
+			l.drawLine(n, palette[n])
+		case points:
+			style := shape{Form: dots, Opacity: 0.85, Size: 8}
+			if len(l.d.visible[n]) > 100 { // then they overlap, and depth of colour shows how much
+				style.Opacity, style.Size = 0.6, 5
 			}
+			l.drawSymbols(n, l.d.visible[n], palette[n], style)
+		case bars:
+			l.drawSymbols(n, l.d.visible[n], palette[n], shape{Form: blocks, Opacity: 1})
+		case mark:
+			marks = append(marks, n)
 		}
-		reach := span * float64(textWidth(text)+8) / narrowestPlot
-		return r.at < x+reach && x > reach
-	})
+	}
+	for _, n := range marks { // over the rest
+		l.drawSymbols(n, l.d.visible[n], palette[n], shape{Form: diamonds, Opacity: 1, Size: markSize})
+	}
 }
 
-// label returns the text to write beside value i of s.
-func (f *Figure) label(s series, i int) string {
-	switch {
-	case s.labels != nil:
-		return s.labels[i]
-	case !s.has(Values):
+func (l *layout) drawLine(n int, colour string) {
+	s := l.d.series[n]
+	var dotted []int
+	for _, run := range runs(l.d.visible[n], func(i int) bool { return i != gap }) {
+		var path []spot
+		for k, i := range run {
+			at := l.spot(n, i)
+			if k > 0 && s.has(Steps) {
+				path = append(path, spot{X: at.X, Y: path[len(path)-1].Y})
+			}
+			if s.has(Dots) || len(run) == 1 || l.d.label(s, i) != "" || s.colourOf(i) != "" {
+				dotted, at.Tip = append(dotted, i), ""
+			}
+			path = append(path, at)
+		}
+		path = l.Plot.cut(path)
+		if s.has(Filled) && !l.d.horizontal() {
+			outline := slices.Concat([]spot{{X: path[0].X, Y: l.y.base()}}, path, []spot{{X: path[len(path)-1].X, Y: l.y.base()}})
+			for k, corner := range outline {
+				outline[k] = l.Plot.nearest(spot{X: corner.X, Y: corner.Y})
+			}
+			l.add(shape{Form: area, Series: s.name, Colour: colour, Opacity: 0.25, Spots: outline})
+		}
+		for _, piece := range runs(path, l.Plot.holds) {
+			l.add(shape{Form: stroke, Series: s.name, Colour: colour, Opacity: 1, Size: 2, Dashed: s.has(Dashed), Spots: piece})
+		}
+	}
+	l.drawSymbols(n, dotted, colour, shape{Form: dots, Opacity: 1, Size: 7})
+}
+
+// drawSymbols draws some values of a series in a style, with a shape for each colour.
+func (l *layout) drawSymbols(n int, indices []int, colour string, style shape) {
+	s := l.d.series[n]
+	var order []string
+	spots := map[string][]spot{}
+	for _, i := range indices {
+		if own := cmp.Or(s.colourOf(i), colour); l.shown(s, i) {
+			if spots[own] == nil {
+				order = append(order, own)
+			}
+			spots[own] = append(spots[own], l.spot(n, i))
+		}
+	}
+	for _, own := range order {
+		style.Series, style.Colour, style.Spots = s.name, own, spots[own]
+		l.add(style)
+	}
+}
+
+// shown reports whether a value is within the axes' ranges. A bar may end beyond them.
+func (l *layout) shown(s series, i int) bool {
+	across, up := l.x.shows(s.x[i]), l.y.shows(s.y[i])
+	return (across || s.kind == bars && l.d.horizontal()) && (up || s.kind == bars && !l.d.horizontal())
+}
+
+// spot returns where value i of series n is: a point, or the whole of a bar.
+func (l *layout) spot(n, i int) spot {
+	s := l.d.series[n]
+	at := spot{X: l.x.pixel(s.x[i]), Y: l.down(s.y[i]), Tip: l.d.tip(s, i)}
+	if s.kind != bars {
+		return at
+	}
+	const least = 1.5 // so that a small value does not look like none
+	at = l.Plot.nearest(at)
+	before := (&Figure{series: l.d.series[:n]}).count(bars)
+	offset, thickness := l.slot*(float64(before)-float64(l.d.count(bars)-1)/2), max(0.5, min(0.92*l.slot, l.slot-0.5))
+	extent := func(base, end, value float64) (middle, length float64) {
+		if length = math.Abs(end - base); value != 0 {
+			length = max(length, least)
+		}
+		return (base + end) / 2, length
+	}
+	if l.d.horizontal() {
+		at.X, at.Width = extent(l.x.base(), at.X, s.x[i])
+		at.Y, at.Height = at.Y+offset, min(thickness, 20)
+	} else {
+		at.Y, at.Height = extent(l.y.base(), at.Y, s.y[i])
+		at.X, at.Width = at.X+offset, thickness
+	}
+	return at
+}
+
+// colourOf returns the colour that value i has of its own, if any.
+func (s series) colourOf(i int) string {
+	if s.roles == nil {
 		return ""
-	case f.horizontal():
-		return f.x.format(s.x[i])
-	default:
-		return f.y.format(s.y[i])
 	}
-}
-
-// ruleOptions hangs a reference line on an unseen series, whose one value makes
-// the axis reach the line.
-func (f *Figure) ruleOptions(r rule) charts.SingleSeries {
-	colour, chosen := roleColours[r.role]
-	if !chosen {
-		colour = ink
-	}
-	var at any = opts.MarkLineNameYAxisItem{YAxis: r.at}
-	value, position := [2]any{nil, r.at}, "insideEndTop"
-	if r.vertical {
-		at, value, position = opts.MarkLineNameXAxisItem{XAxis: r.at}, [2]any{r.at, nil}, "end"
-		if f.horizontal() {
-			position = "start" // the top, since that axis runs downwards
-		}
-	}
-	return charts.SingleSeries{
-		Type: "scatter", Symbol: "none", Data: [][2]any{value},
-		MarkLines: &opts.MarkLines{Data: []any{at}, MarkLineStyle: opts.MarkLineStyle{
-			Symbol:    []string{"none", "none"},
-			Label:     label(r.label, position, colour),
-			LineStyle: &opts.LineStyle{Color: colour, Width: 2, Type: "dashed"},
-		}},
-	}
-}
-
-func label(text, position, colour string) *opts.Label {
-	return &opts.Label{Show: opts.Bool(text != ""), Formatter: printable(text), Position: position, Color: colour}
+	return roleColours[s.roles[i]]
 }

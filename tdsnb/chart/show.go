@@ -7,7 +7,6 @@ import (
 	"html/template"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/tds-learning/tds/tdsnb/internal/notebook"
 )
@@ -29,59 +28,77 @@ func Show(items ...Plottable) error {
 	if notebook.Active() {
 		return showInCell(figures)
 	}
-	return showInFile(figures)
+	return showInFile(Section{Figures: figures})
 }
 
 // Section is a part of a page: some HTML, then some figures. Either may be empty.
+//
+// The page has styles for headings, paragraphs, tables and <mark>. A table inside
+// <div class="tdsnb-table"> scrolls by itself on a phone, and wraps to fit in print.
 type Section struct {
 	HTML    template.HTML // written as it is, so any user's text in it must be escaped
 	Figures []*Figure
 }
 
-// WritePage writes one HTML page that needs no other file. If a figure cannot be
-// drawn, it writes nothing.
-//
-// Once `tdsnb lab` has run on this machine, the page carries ECharts with it.
-// Until then it refers to a pinned public copy, checked by its hash, and offline
-// it shows each figure's data as a table.
+// WritePage writes one HTML page that needs no other file, no script and no
+// network, and is the same on every machine. Each figure is in it twice, laid out
+// for a page and for a phone. If a figure cannot be drawn, it writes nothing.
 func WritePage(w io.Writer, title string, sections ...Section) error {
-	doc, err := newDocument(title, sections)
-	if err != nil {
-		return err
+	type part struct {
+		HTML  template.HTML
+		Views []view
 	}
-	if len(doc.figures()) > 0 {
-		echarts, _ := notebook.ECharts() // without it, the public copy serves
-		if err := doc.goLive(echarts); err != nil {
-			return err
+	parts := make([]part, len(sections))
+	for i, section := range sections {
+		parts[i].HTML = section.HTML
+		for _, f := range section.Figures {
+			d, err := f.draw()
+			if err != nil {
+				return err
+			}
+			parts[i].Views = append(parts[i].Views, d.inline())
 		}
 	}
-	return templates().ExecuteTemplate(w, "page", doc)
+	return templates().ExecuteTemplate(w, "page", map[string]any{"Title": title, "Parts": parts})
 }
 
 func showInCell(figures []*Figure) error {
-	doc, err := newDocument("", []Section{{Figures: figures}})
+	var echarts []byte
+	if notebook.Watched() {
+		echarts, _ = notebook.ECharts() // without it, the pictures serve
+	}
+	html, err := cellHTML(figures, echarts)
 	if err != nil {
 		return err
 	}
-	echarts, _ := notebook.ECharts() // without it, tables and the public copy serve
-	if err := addPictures(doc.figures(), echarts); err != nil {
-		return err
-	}
-	if os.Getenv(notebook.StaticEnv) == "" {
-		if err := doc.goLive(echarts); err != nil {
-			return err
-		}
-	}
-	var html strings.Builder
-	if err := templates().ExecuteTemplate(&html, "cell", doc); err != nil {
-		return err
-	}
-	return notebook.Display(html.String())
+	return notebook.Display(html)
 }
 
-func showInFile(figures []*Figure) error {
+// cellHTML returns the figures' pictures, which come alive if there is a source of ECharts.
+func cellHTML(figures []*Figure, echarts []byte) (html string, err error) {
+	views, library := make([]view, len(figures)), ""
+	for i, f := range figures {
+		d, err := f.draw()
+		if err != nil {
+			return "", err
+		}
+		if views[i] = d.image(); echarts != nil {
+			if views[i].Scenes, err = d.scenesJSON(); err != nil {
+				return "", err
+			}
+		}
+	}
+	if echarts != nil {
+		if library, err = gzipURL(echarts); err != nil {
+			return "", err
+		}
+	}
+	return render("cell", map[string]any{"Views": views, "ECharts": library})
+}
+
+func showInFile(section Section) error {
 	var page bytes.Buffer
-	if err := WritePage(&page, "", Section{Figures: figures}); err != nil {
+	if err := WritePage(&page, "", section); err != nil {
 		return err
 	}
 	file, err := os.CreateTemp("", "tdsnb-chart-*.html")

@@ -68,8 +68,8 @@ func lookOf(styles []Style) look {
 // A picture cannot follow the page's theme, so its text is the one grey that has
 // a contrast above 4:1 on both white and JupyterLab's near-black.
 const (
-	ink      = "#787878"
-	gridline = "rgba(128,128,128,0.2)"
+	ink         = "#787878"
+	gridOpacity = 0.2
 )
 
 // The colours are from Okabe and Ito's palette, with a grey in place of black.
@@ -80,14 +80,6 @@ var (
 	// Those that suggest a judgement come late.
 	seriesColours = []string{"#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#009E73", "#D55E00", "#999999"}
 )
-
-// inkOn returns the colour for text on a fill from the palette.
-func inkOn(fill string) string {
-	if fill == roleColours[Batch] {
-		return "#fff"
-	}
-	return "#000"
-}
 
 // colours returns the colour of each series. Series that share a name and have
 // no role share a colour, as they share an entry in the legend.

@@ -2,54 +2,25 @@ package chart
 
 import (
 	"strings"
+	"sync"
 	"unicode"
-	"unicode/utf8"
+
+	"github.com/go-analyze/charts/chartdraw"
 )
 
-// nameBox returns the width that each category's name has, and how many lines the
-// longest takes. That is 0 if they are so crowded that only some names can be read.
-func (f *Figure) nameBox(a *axis) (room, lines int) {
-	room = labelWidth
-	if a == &f.x {
-		room = (width - 100) / max(len(a.categories), 1)
-	}
-	for _, name := range a.categories {
-		if room < min(textWidth(name), 7*charWidth) {
-			return room, 0
-		}
-		lines = max(lines, wrappedLines(name, room))
-	}
-	return room, lines
-}
+// Sizes of text, in pixels.
+const (
+	fontSize   = 12
+	lineHeight = 14
+)
 
-// wrappedHeight returns what the names under upright bars need beyond one line.
-func (f *Figure) wrappedHeight() int {
-	_, lines := f.nameBox(&f.x)
-	return labelLine * max(lines-1, 0)
-}
-
-// wrappedLines estimates how many lines a text takes when it breaks between words,
-// and within a word that is wider than the room.
-func wrappedLines(text string, room int) int {
-	lines, used := 1, 0
-	for word := range strings.SplitSeq(printable(text), " ") {
-		if used > 0 && used+textWidth(word) > room {
-			lines, used = lines+1, 0
-		}
-		for used += textWidth(word); used > room && room > 0; used -= room {
-			lines++
-		}
-		used += charWidth
-	}
-	return lines
-}
-
-// printable replaces the characters that would break a line or make an SVG
-// picture invalid, and cuts a text that no chart has room for.
+// printable replaces the characters that would break a line or make a picture
+// invalid. It shortens a text that no chart has room for in the middle, since
+// names and values differ at their ends.
 func printable(text string) string {
-	const longest = 120
-	if utf8.RuneCountInString(text) > longest {
-		text = string([]rune(text)[:longest-1]) + "…"
+	const head, tail = 80, 39
+	if runes := []rune(text); len(runes) > head+1+tail {
+		text = string(runes[:head]) + "…" + string(runes[len(runes)-tail:])
 	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF {
@@ -59,4 +30,60 @@ func printable(text string) string {
 	}, text)
 }
 
-func textWidth(text string) int { return charWidth * utf8.RuneCountInString(printable(text)) }
+var font = sync.OnceValue(chartdraw.GetDefaultFont)
+
+// runeWidth estimates what a character takes in the reader's own sans-serif font.
+func runeWidth(r rune) float64 {
+	const (
+		units = 1000
+		spare = 1.06 // Arial's capitals are wider than those of Roboto, which measures them
+	)
+	switch glyph := font().Index(r); {
+	case unicode.In(r, unicode.Mn, unicode.Cf):
+		return 0
+	case glyph != 0:
+		return spare * fontSize * float64(font().HMetric(units, glyph).AdvanceWidth) / units
+	case unicode.In(r, unicode.Arabic, unicode.Hebrew):
+		return 0.7 * fontSize
+	case unicode.IsSymbol(r):
+		return 1.3 * fontSize // an emoji
+	default:
+		return spare * fontSize // Chinese, Japanese and Korean are square
+	}
+}
+
+// widest returns the width of the longest of some lines.
+func widest(lines ...string) (most float64) {
+	for _, line := range lines {
+		width := 0.0
+		for _, r := range line {
+			width += runeWidth(r)
+		}
+		most = max(most, width)
+	}
+	return most
+}
+
+// wrap breaks a text into lines that fit the room: after a space or a joining
+// sign if there is one, and otherwise within a word.
+func wrap(text string, room float64) (lines []string) {
+	text = strings.Trim(printable(text), " ")
+	for text != "" {
+		end, pause, width := len(text), 0, 0.0
+		for i, r := range text {
+			if width += runeWidth(r); width > room && i > 0 && r != ' ' && (runeWidth(r) > 0 || pause == i) {
+				if end = i; pause > 0 {
+					end = pause
+				}
+				break
+			}
+			if r == ' ' || r == '_' || r == '/' {
+				pause = i + 1
+			}
+		}
+		lines, text = append(lines, strings.TrimRight(text[:end], " ")), strings.TrimLeft(text[end:], " ")
+	}
+	return lines
+}
+
+func height(lines []string) float64 { return lineHeight * float64(len(lines)) }

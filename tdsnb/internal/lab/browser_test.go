@@ -1,21 +1,17 @@
 package lab
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"math"
 	"net/http"
 	"net/url"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/tds-learning/tds/tdsnb/chart"
 	"github.com/tds-learning/tds/tdsnb/internal/browsertest"
 )
 
@@ -32,13 +28,6 @@ err := chart.Show(chart.New("T"+m).Subtitle("U"+m).Axes("X"+m, "Y"+m).
 if err != nil {
 	panic(err)
 }`, modulePath, markup)
-
-// markupFigure is the figure that chartCell shows.
-func markupFigure(m string) *chart.Figure {
-	return chart.New("T"+m).Subtitle("U"+m).Axes("X"+m, "Y"+m).
-		Bars("S"+m, []string{"C" + m}, []float64{2}, chart.Batch, chart.Labels("L"+m)).
-		Line("other", nil, []float64{1}).Mark("M"+m, 0, 3).HLine("R"+m, 4)
-}
 
 // checkTexts checks the texts in a drawing, and the caption above it.
 func checkTexts(t *testing.T, page *browsertest.Page, drawn []string) {
@@ -163,51 +152,4 @@ func TestChartInASavedNotebook(t *testing.T) {
 		page.Wait("window.define?.amd")
 		checkLive(t, page)
 	})
-}
-
-func openPage(t *testing.T, title string, figures ...*chart.Figure) *browsertest.Page {
-	t.Helper()
-	realEnvironment(t) // for ECharts
-	var html bytes.Buffer
-	check(t, chart.WritePage(&html, title, chart.Section{Figures: figures}))
-	return browsertest.OpenHTML(t, html.Bytes())
-}
-
-func TestChartInAPage(t *testing.T) {
-	page := openPage(t, markup, markupFigure(markup))
-	checkLive(t, page)
-	if got := page.Texts("title, h1"); !slices.Equal(got, []string{markup, markup}) {
-		t.Errorf("the page's titles are %q", got)
-	}
-}
-
-// Two bars and a reference line beyond them are measured on the page.
-func TestLengthsOnThePageMatchTheValues(t *testing.T) {
-	figure := func(a, b, limit float64) *chart.Figure {
-		return chart.New("").HorizontalBars("", []string{"a", "b"}, []float64{a, b}, chart.Batch).VLine("limit", limit, chart.Bad)
-	}
-	cases := map[string]*chart.Figure{
-		"plain":      figure(1, 2, 5),
-		"small":      figure(0.001, 0.002, 0.005),
-		"tiny":       figure(1e-30, 2e-30, 5e-30),
-		"huge":       figure(1e200, 2e200, 5e200),
-		"log":        figure(1e-20, 1e-19, 1e-16).LogX(),
-		"narrow log": figure(2, 4, 32).LogX(),
-	}
-	var figures []*chart.Figure
-	for name, f := range cases {
-		figures = append(figures, f.Subtitle(name))
-	}
-	page := openPage(t, "", figures...)
-	page.Wait(fmt.Sprintf(`document.querySelectorAll(".tdsnb-chart svg").length == %d`, len(cases)))
-	measured := browsertest.Eval[map[string][3]float64](page, `Object.fromEntries([...document.querySelectorAll(".tdsnb-figure")].map(figure => {
-		const [a, b] = [...figure.querySelectorAll('path[fill="#0072B2"]')].map(bar => bar.getBBox());
-		const limit = figure.querySelector('path[stroke="#D55E00"]').getBBox();
-		return [figure.children[1].textContent, [a.width, b.width, limit.x - a.x]];
-	}))`)
-	for name := range cases {
-		if m := measured[name]; m[0] < 30 || math.Abs(m[1]/m[0]-2) > 0.05 || math.Abs(m[2]/m[0]-5) > 0.1 {
-			t.Errorf("%s: lengths of %s pixels are not as 1 to 2 to 5", name, strings.Trim(fmt.Sprint(m), "[]"))
-		}
-	}
 }

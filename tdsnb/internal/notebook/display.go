@@ -3,10 +3,17 @@
 // carries results from cell to cell.
 package notebook
 
-import "github.com/janpfeifer/gonb/gonbui"
+import (
+	"os"
+
+	"github.com/janpfeifer/gonb/gonbui"
+)
 
 // Active reports whether this process is a notebook cell.
 func Active() bool { return gonbui.IsNotebook }
+
+// Watched reports whether someone may be looking on, so that a script is of use.
+func Watched() bool { return os.Getenv(StaticEnv) == "" }
 
 // Display shows HTML under the running cell. Outside a notebook it does nothing.
 func Display(html string) error {
