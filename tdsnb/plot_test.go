@@ -66,10 +66,9 @@ func shopOversized(row int, s *shopSale) {
 	}
 }
 
-// shopDrawn returns a page of figures with its text unescaped, so that it holds their titles, data and options.
+// shopDrawn returns a page of figures with its text unescaped, so that it holds their titles and data.
 func shopDrawn(t *testing.T, figures ...*chart.Figure) string {
 	t.Helper()
-	t.Setenv("TDSNB_HOME", t.TempDir()) // with no ECharts to pack
 	var page bytes.Buffer
 	if err := chart.WritePage(&page, "", chart.Section{Figures: figures}); err != nil {
 		t.Fatal(err)
@@ -112,7 +111,7 @@ func TestVerdictFigureTakesALogScaleOnlyForAHugeCeiling(t *testing.T) {
 	v := *shopExplained().verdict
 	for times, want := range map[float64]bool{1.2: false, 100: true} {
 		v.Ceiling = times * v.Baseline
-		if got := strings.Contains(shopDrawn(t, v.Figures()...), `"type":"log"`); got != want {
+		if got := strings.Contains(shopDrawn(t, v.Figures()...), "(log scale)"); got != want {
 			t.Errorf("a ceiling of %g times the baseline: log scale is %v", times, got)
 		}
 	}

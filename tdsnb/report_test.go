@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/tds-learning/tds/tdsnb/internal/browsertest"
-	"github.com/tds-learning/tds/tdsnb/internal/notebook"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -25,9 +24,6 @@ func shopMarkedUp(n int, seed uint64, edits ...func(int, *shopSale)) *table.Tabl
 }
 
 func TestReportsDrawOfflineAndKeepMarkupAsText(t *testing.T) {
-	if _, err := notebook.ECharts(); err != nil {
-		browsertest.Missing(t, "run `go tool tdsnb lab` once, to install ECharts")
-	}
 	model := shopMust(Learn(shopMarkedUp(400, 1), "price"+shopMarkup))
 	batch := shopMust(shopMarkedUp(400, 2, func(row int, s *shopSale) {
 		if row%4 == 0 {
