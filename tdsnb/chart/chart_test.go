@@ -183,6 +183,22 @@ func TestTextHasEveryWordInFull(t *testing.T) {
 	}
 }
 
+func TestExploreNamesAMistake(t *testing.T) {
+	figure := func(at ...float64) *Figure { return New("").Line("", make([]float64, int(at[0])), []float64{1}) }
+	eleven := Slider{Values: make([]float64, 11)}
+	for want, sliders := range map[string][]Slider{
+		"no slider":                nil,
+		`"a" starts at 0`:          {{Name: "a", Values: []float64{1, 2}}},
+		"not finite":               {{Values: []float64{0, math.NaN()}}},
+		"more than 1,000 settings": {eleven, eleven, eleven},
+		"sliders at [2]: chart":    {{Values: []float64{1, 2}, Start: 1}},
+	} {
+		if err := Explore(figure, sliders...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 func TestShowOutsideANotebookSaysWhereThePageIs(t *testing.T) {
 	dir := t.TempDir()
 	said, err := os.Create(filepath.Join(dir, "stderr"))

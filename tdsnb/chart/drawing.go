@@ -61,7 +61,7 @@ func (d *drawing) turned() *drawing {
 
 // valuesOn returns all that one of the drawing's axes must reach.
 func (d *drawing) valuesOn(a *axis) []float64 {
-	values := slices.Clone(a.reach)
+	values := slices.DeleteFunc(slices.Clone(a.reach), func(v float64) bool { return !a.holds(v) })
 	for n, s := range d.series {
 		positions := s.y
 		if a == &d.x {

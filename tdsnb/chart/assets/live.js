@@ -52,12 +52,13 @@ async function load(url) {
  * @param {() => void} redraw
  * @returns {Object}
  */
-function optionFor({ Plot, Pointer, Shapes, Texts }, hidden, redraw) {
+function optionFor({ Width, Plot, Pointer, Shapes, Texts }, hidden, redraw) {
   const shapes = Shapes.filter((shape) => !hidden.has(shape.Series));
   return {
     animation: false,
-    grid: { left: Plot.Left, top: Plot.Top, width: Plot.Right - Plot.Left, height: Plot.Bottom - Plot.Top },
-    xAxis: { show: false, min: Plot.Left, max: Plot.Right },
+    // As wide as the scene, since ECharts cuts lines off at the grid's sides.
+    grid: { left: 0, top: Plot.Top, width: Width, height: Plot.Bottom - Plot.Top },
+    xAxis: { show: false, min: 0, max: Width },
     yAxis: { show: false, min: Plot.Top, max: Plot.Bottom, inverse: true },
     series: shapes.map(seriesFor),
     graphic: Texts.filter((text) => !hidden.has(text.Series)).map(({ Text, X, Y, Anchor, Colour, Names }) => ({

@@ -38,5 +38,9 @@ var illegibleJS string
 // texts in charts that overprint, are cut off or are too small.
 func (p *Page) Illegible() []string {
 	p.t.Helper()
+	const digit = `{ const c = new OffscreenCanvas(1, 1).getContext("2d"); c.font = "100px Arial, Helvetica, sans-serif"; c.measureText("0").width }`
+	if Eval[float64](p, digit) > 58 { // Arial's is 56, and DejaVu's 64
+		Missing(p.t, "install Arial or a font of its widths (apt-get install fonts-liberation)")
+	}
 	return Eval[[]string](p, illegibleJS)
 }

@@ -46,7 +46,7 @@ func checkTexts(t *testing.T, page *browsertest.Page, drawn []string) {
 // checkLive checks the interactive chart, with the tooltip of its bar showing.
 func checkLive(t *testing.T, page *browsertest.Page) {
 	t.Helper()
-	const bar = `document.querySelector('.tdsnb-chart path[fill="#0072B2"]')`
+	const bar = `document.querySelectorAll('.tdsnb-chart path[fill="#0072B2"]')[1]` // the first is in the legend
 	page.Wait(bar)
 	page.Wait(`(() => {
 		const bar = ` + bar + `;
@@ -106,15 +106,25 @@ func nbconvert(t *testing.T, e *Environment, path string, args ...string) []byte
 	return out
 }
 
+const labReady = `document.querySelector(".jp-Toolbar-kernelName")?.textContent.includes("gonb") && !document.querySelector("#jupyterlab-splash")`
+
+// runCell runs the notebook's cell at a place, from 0, and waits for its end.
+func runCell(page *browsertest.Page, place int) {
+	cell := fmt.Sprintf(`.jp-CodeCell[data-windowed-list-index="%d"] `, place)
+	page.Wait(labReady)
+	page.Do(chromedp.Click(chromedp.CSS(cell + ".cm-content")))
+	// JupyterLab ignores Ctrl-Enter until it has heard from the kernel.
+	prompt := func() string { return page.Texts(cell + ".jp-InputPrompt")[0] }
+	for tries, before := 0, prompt(); prompt() == before && tries < 120; tries++ {
+		page.Do(chromedp.KeyEvent("\r", chromedp.KeyModifiers(chromedp.ModifierCtrl)), chromedp.Sleep(time.Second))
+	}
+	page.Wait(`/\d/.test(document.querySelector('` + cell + `.jp-InputPrompt').textContent)`)
+}
+
 func TestChartInLiveJupyterLab(t *testing.T) {
 	link := serve(t, newNotebook(t, chartCell))
 	page := browsertest.Open(t, link)
-	page.Wait(`document.querySelector(".jp-Toolbar-kernelName")?.textContent.includes("gonb") && !document.querySelector("#jupyterlab-splash")`)
-	page.Do(chromedp.Click(chromedp.CSS(".jp-CodeCell .cm-content")))
-	// JupyterLab ignores Ctrl-Enter until it has heard from the kernel.
-	for tries := 0; page.Texts(".jp-InputPrompt")[0] == "[ ]:" && tries < 120; tries++ {
-		page.Do(chromedp.KeyEvent("\r", chromedp.KeyModifiers(chromedp.ModifierCtrl)), chromedp.Sleep(time.Second))
-	}
+	runCell(page, 0)
 	checkLive(t, page)
 
 	t.Run("is on loopback behind its token", func(t *testing.T) {

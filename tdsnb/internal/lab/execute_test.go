@@ -83,7 +83,7 @@ func TestRefreshStoresTheSameStaticOutputsEachTime(t *testing.T) {
 	if !strings.Contains(first, "data:image/svg") || len(first) > 30_000 {
 		t.Errorf("want a picture in a small file, got %d bytes:\n%.2000s", len(first), first)
 	}
-	for _, unwanted := range []string{"drawAll", "data-drawing", e.source, e.home, "iopub."} {
+	for _, unwanted := range []string{"drawAll", "data-scenes", e.source, e.home, "iopub."} {
 		if strings.Contains(first, unwanted) {
 			t.Errorf("the notebook holds %q", unwanted)
 		}
