@@ -21,3 +21,27 @@ func TestFoldedAnswersAreRunAndCompared(t *testing.T) {
 		t.Errorf("want only the second answer to be wrong, got %v", err)
 	}
 }
+
+func TestAChangeIsRunWithTheCellsAfterItAndThenUndone(t *testing.T) {
+	e := realEnvironment(t)
+	try := func(answers ...string) error {
+		path := newNotebook(t, "var windows = make([]int, 12)", "%%\nfmt.Println(len(windows), \"windows\", windows[6])")
+		nb, cells, err := decodeNotebook([]byte(read(t, path)))
+		check(t, err)
+		fold := "<details>\n\n```" + strings.Join(answers, "\n```\n\n```") + "\n```\n\n</details>"
+		nb["cells"] = append(cells, object{"cell_type": "markdown", "metadata": object{}, "source": fold})
+		check(t, writeJSON(path, nb))
+		return e.Check(t.Context(), path)
+	}
+	check(t, try("diff\n- int, 12\n+ int, 53", "text\n53 windows", "go\n%%\nfmt.Println(len(windows))", "text\n12"))
+	for want, answers := range map[string][]string{
+		"index out of range": {"diff\n- 12\n+ 4"},
+		"but shows:\n52":     {"diff\n- 12\n+ 53", "text\n52 windows"},
+		"4 times":            {"diff\n- windows\n+ weeks"},
+		"no - line":          {"diff\n+ weeks"},
+	} {
+		if err := try(answers...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
