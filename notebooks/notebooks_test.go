@@ -7,7 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -15,13 +17,65 @@ import (
 // missingTool is nbrun's exit status when the user must install something.
 const missingTool = 3
 
-func course(t *testing.T) []string {
+// listed returns the names of the course's files.
+func listed(t *testing.T) []string {
 	t.Helper()
-	paths, err := filepath.Glob("*.ipynb")
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("found no notebook (error: %v)", err)
+	list, err := os.ReadFile("course.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Fields(regexp.MustCompile(`(?m)^#.*`).ReplaceAllString(string(list), ""))
+}
+
+// course copies the course to a new folder, and returns the paths of its notebooks.
+// One that Jupyter has saved since it was refreshed holds a reader's runs and trials,
+// so git's copy is taken in its place.
+func course(t *testing.T) (paths []string) {
+	t.Helper()
+	dir := t.TempDir()
+	for _, name := range listed(t) {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if savedByJupyter(data) {
+			if data, err = exec.Command("git", "show", ":./"+name).Output(); err != nil {
+				t.Logf("%s was saved in Jupyter and git has no copy, so it is left out", name)
+				continue
+			}
+			t.Logf("%s was saved in Jupyter, so git's copy is tested; refresh it to test yours", name)
+		}
+		path := filepath.Join(dir, name)
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if filepath.Ext(name) == ".ipynb" {
+			paths = append(paths, path)
+		}
 	}
 	return paths
+}
+
+// savedByJupyter looks for the language's version, which Jupyter notes and a refresh removes.
+func savedByJupyter(data []byte) bool {
+	var notebook struct {
+		Metadata struct {
+			Language struct{ Version *string } `json:"language_info"`
+		}
+	}
+	return json.Unmarshal(data, &notebook) == nil && notebook.Metadata.Language.Version != nil
+}
+
+func TestEveryCommittedFileIsListed(t *testing.T) {
+	tracked, err := exec.Command("git", "ls-files").Output()
+	if err != nil {
+		t.Skip("needs a git clone")
+	}
+	for name := range strings.FieldsSeq(string(tracked)) {
+		if name != "course.txt" && filepath.Ext(name) != ".go" && !slices.Contains(listed(t), name) {
+			t.Errorf("add %s to course.txt", name)
+		}
+	}
 }
 
 // runner builds nbrun, has it set up the environment, and returns its path.
@@ -68,7 +122,7 @@ func TestEveryCellRuns(t *testing.T) {
 	dependOnModule(t)
 	nbrun := runner(t)
 	for _, path := range course(t) {
-		t.Run(strings.TrimSuffix(path, ".ipynb"), func(t *testing.T) {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".ipynb"), func(t *testing.T) {
 			t.Parallel()
 			if out, err := exec.Command(nbrun, path).CombinedOutput(); err != nil {
 				t.Fatalf("%v\n%s", err, out)
@@ -83,6 +137,7 @@ func TestCommittedNotebooksAreRefreshed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		path = filepath.Base(path)
 		var notebook struct {
 			Cells []struct {
 				Type    string `json:"cell_type"`
@@ -105,6 +160,9 @@ func TestCommittedNotebooksAreRefreshed(t *testing.T) {
 			if count++; cell.Count != count || strings.Contains(string(cell.Outputs), "<script") {
 				t.Errorf("%s: the outputs of cell %d are not those of one static run; %s", path, i+1, advice)
 				break
+			}
+			if strings.Contains(source, "/tdsnb/cell\"") && !strings.HasPrefix(source, "\n%reset\n%goworkfix\n") {
+				t.Errorf("%s: begin cell %d with %%reset and %%goworkfix, or a mended mistake would outlive Run All", path, i+1)
 			}
 			if strings.Contains(source, "\n!") {
 				t.Errorf("%s: cell %d has a ! line, whose failure no test would notice; write it in Go", path, i+1)

@@ -16,7 +16,10 @@ import (
 )
 
 const (
+	courseDir        = "notebooks"
 	defaultCourseDir = "tdsnb-course"
+	// listFile names the course's files, since a user's own may lie among them.
+	listFile = "course.txt"
 	// manifestFile records each file as it was copied, which tells a user's edit
 	// from an older edition.
 	manifestFile = ".tdsnb-course.json"
@@ -25,7 +28,7 @@ const (
 // placeCourse returns the folder for JupyterLab to show and the one with the
 // notebooks in it, copying them there unless the user works in the clone.
 func placeCourse(source, dir string, log io.Writer) (root, course string, err error) {
-	original := filepath.Join(source, "notebooks")
+	original := filepath.Join(source, courseDir)
 	if around, _ := sourceAround("."); dir == "" && around == source {
 		return source, original, nil
 	}
@@ -43,10 +46,20 @@ func placeCourse(source, dir string, log io.Writer) (root, course string, err er
 	return dir, dir, err
 }
 
+func courseFiles(original string) (names []string, err error) {
+	list, err := os.ReadFile(filepath.Join(original, listFile))
+	for line := range strings.Lines(string(list)) {
+		if name := strings.TrimSpace(line); name != "" && name[0] != '#' {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
 // copyCourse brings dir up to date with the course, but leaves alone any file
 // there that is not exactly as an earlier call wrote it.
 func copyCourse(original, dir string, log io.Writer) error {
-	entries, err := os.ReadDir(original)
+	names, err := courseFiles(original)
 	if err != nil {
 		return err
 	}
@@ -57,11 +70,7 @@ func copyCourse(original, dir string, log io.Writer) error {
 			copied = map[string]string{} // then every file counts as edited
 		}
 	}
-	for _, entry := range entries {
-		name := entry.Name()
-		if entry.IsDir() || strings.HasPrefix(name, ".") || filepath.Ext(name) == ".go" {
-			continue
-		}
+	for _, name := range names {
 		latest, err := os.ReadFile(filepath.Join(original, name))
 		if err != nil {
 			return err
@@ -90,19 +99,17 @@ func copyCourse(original, dir string, log io.Writer) error {
 
 // findNotebooks returns the absolute path of each named notebook, or of all of
 // the course if none is named.
-func findNotebooks(course string, names []string) ([]string, error) {
+func findNotebooks(source, course string, names []string) (paths []string, err error) {
 	if len(names) == 0 {
-		all, err := fs.Glob(os.DirFS(course), "*.ipynb")
-		if err != nil || len(all) == 0 {
-			return nil, fmt.Errorf("%s holds no notebook", course)
+		all, err := courseFiles(filepath.Join(source, courseDir))
+		for _, name := range all {
+			if name == fileName(name) {
+				paths = append(paths, filepath.Join(course, name))
+			}
 		}
-		for i, name := range all {
-			all[i] = filepath.Join(course, name)
-		}
-		return all, nil
+		return paths, err
 	}
-	paths := make([]string, len(names))
-	for i, name := range names {
+	for _, name := range names {
 		file := fileName(name)
 		if !exists(file) {
 			file = filepath.Join(course, file)
@@ -111,7 +118,7 @@ func findNotebooks(course string, names []string) ([]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("there is no notebook %s, here or in %s", name, course)
 		}
-		paths[i] = path
+		paths = append(paths, path)
 	}
 	return paths, nil
 }

@@ -63,7 +63,7 @@ func Run(ctx context.Context, o Options) error {
 	if !o.Refresh && len(o.Notebooks) == 0 {
 		o.Notebooks = []string{quickstart}
 	}
-	notebooks, err := findNotebooks(course, o.Notebooks)
+	notebooks, err := findNotebooks(source, course, o.Notebooks)
 	if err != nil {
 		return err
 	}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -51,7 +53,7 @@ func fakeClone(t *testing.T, dir string) string {
 		write(t, dir, name, read(t, "../../..", name))
 	}
 	write(t, dir, "notebooks/"+quickstart, "first edition")
-	write(t, dir, "notebooks/notebooks_test.go", "")
+	write(t, dir, "notebooks/"+listFile, "# A comment\n"+quickstart+"\n")
 	return dir
 }
 
@@ -191,6 +193,7 @@ func TestCopiedCourseIsUpdatedButNeverOverwritten(t *testing.T) {
 			t.Fatalf("got %s, %v", got, err)
 		}
 	}
+	write(t, clone, "notebooks/"+listFile, quickstart+"\nedited.ipynb\r\nclash.ipynb")
 	write(t, course, "clash.ipynb", "mine")
 	edition("first")
 	write(t, course, "edited.ipynb", "mine")
@@ -203,8 +206,21 @@ func TestCopiedCourseIsUpdatedButNeverOverwritten(t *testing.T) {
 			t.Errorf("%s holds %q, want %q", name, got, want)
 		}
 	}
-	if exists(filepath.Join(course, "notebooks_test.go")) {
-		t.Error("the tests were copied")
+}
+
+func TestAUsersFilesInTheCloneAreNotPartOfTheCourse(t *testing.T) {
+	clone, dir := fakeClone(t, tempDir(t)), tempDir(t)
+	for _, name := range []string{"01-salaries.csv", "01-quickstart-Copy1.ipynb", "new.csv.report.html"} {
+		write(t, clone, "notebooks/"+name, "private")
+	}
+	_, _, err := placeCourse(clone, dir, io.Discard)
+	check(t, err)
+	if copied, _ := fs.Glob(os.DirFS(dir), "*"); !slices.Equal(copied, []string{manifestFile, quickstart}) {
+		t.Errorf("the copy holds %q", copied)
+	}
+	original := filepath.Join(clone, courseDir)
+	if all, err := findNotebooks(clone, original, nil); err != nil || !slices.Equal(all, []string{filepath.Join(original, quickstart)}) {
+		t.Errorf("a refresh would run %q (%v)", all, err)
 	}
 }
 
