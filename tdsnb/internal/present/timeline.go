@@ -285,11 +285,7 @@ func (t *Timeline) lineFigure() *chart.Figure {
 		}
 	}
 	if first := t.firstRejected(); first != nil && !first.blank() {
-		label := "first rejected"
-		if first == t.Windows[0] || len(t.Windows) > 30 && slices.Index(t.Windows, first) < len(t.Windows)/15 {
-			label = strings.Repeat("\u00a0", 20) + label // a centred label would be cut off at the left edge
-		}
-		figure.Mark(label, t.position(first), scaled(t.Metric, first.Ceiling)[0], chart.Bad)
+		figure.Mark("first rejected", t.position(first), scaled(t.Metric, first.Ceiling)[0], chart.Bad)
 	}
 	return figure
 }
