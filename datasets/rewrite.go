@@ -83,14 +83,23 @@ func Blank(t *table.Table, column string, share float64, seed uint64) (*table.Ta
 	case table.Text:
 		return t.With(table.Texts(c.Name(), cellsWithout(c, picked, "", c.Text)))
 	case table.Time:
-		return t.With(table.Times(c.Name(), cellsWithout(c, picked, time.Time{}, func(row int) time.Time {
-			return time.UnixMicro(int64(math.Round(c.Floats()[row] * 1e6))).UTC()
-		})))
+		return blankTimes(t, c, picked)
 	default:
 		return t.With(table.Numbers(c.Name(), cellsWithout(c, picked, math.NaN(), func(row int) float64 {
 			return c.Floats()[row]
 		})))
 	}
+}
+
+// blankTimes takes a blank in place of some rows, so that the others keep their zone.
+func blankTimes(t *table.Table, c *table.Column, rows []int) (*table.Table, error) {
+	alone, _ := table.New(c)
+	blank, _ := table.New(table.Times(c.Name(), []time.Time{{}}))
+	both, err := table.Concat(alone, blank)
+	if err != nil {
+		return nil, err
+	}
+	return t.With(both.Take(cellsWithout(c, rows, c.Len(), func(row int) int { return row })).Columns()...)
 }
 
 // ChangeTarget changes y given x and no input, so nothing but labels can reveal

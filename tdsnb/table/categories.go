@@ -19,6 +19,9 @@ var blankWords = map[string]bool{
 	"-": true, "--": true, "–": true, "—": true, "?": true, ".": true,
 }
 
+// regionCodes stand beside NA where it is North America, and are no country's or state's code.
+var regionCodes = []string{"eu", "oc", "emea", "apac", "apj", "latam", "anz", "mena", "row"}
+
 // truths are the spellings of a boolean, each a Fold.
 var truths = map[string]bool{
 	"true": true, "yes": true, "t": true, "y": true, "1": true,
@@ -111,10 +114,10 @@ func (g *categories) realWords(s *style) (words []string) {
 			(len(key) == 2 || level == strings.ToUpper(level))
 	}
 	var suspects []string
-	codes, others := 0, 0
+	codes, others, regions := 0, 0, false
 	for i, key := range g.keys {
 		_, boolean := truths[key]
-		switch {
+		switch regions = regions || slices.Contains(regionCodes, key); {
 		case blankWords[key]:
 			suspects = append(suspects, key)
 		case isCode(g.levels[i], key) && (!boolean || key == "no"): // NO is Norway
@@ -126,8 +129,8 @@ func (g *categories) realWords(s *style) (words []string) {
 	for _, key := range suspects {
 		meant := false
 		switch key {
-		case "na": // North America or Namibia, among other such codes
-			meant = codes > others
+		case "na": // North America or Namibia, among other such codes, unless it is how this file writes a blank
+			meant = codes > others && !s.naIsBlank && (regions || s.marksBlanks || slices.Contains(g.codes, -1))
 		case "none": // as in "no garage", unless a number column shows that the file came from Python
 			meant = !s.noneIsBlank
 		case "-":

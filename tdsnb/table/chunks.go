@@ -1,15 +1,11 @@
 package table
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
-	"github.com/tds-learning/tds/tdsnb/internal/parallel"
-	"github.com/tds-learning/tds/tdsnb/table/internal/parse"
 	"github.com/tds-learning/tds/tdsnb/table/internal/raw"
 )
 
@@ -17,13 +13,6 @@ import (
 type chunk struct {
 	columns []raw.Cells
 	lines   []int
-}
-
-func (c *chunk) append(block raw.Block) {
-	for i, part := range block.Columns {
-		c.columns[i].Append(part)
-	}
-	c.lines = append(c.lines, block.Lines...)
 }
 
 func (c *chunk) slice(lo, hi int) chunk {
@@ -34,185 +23,228 @@ func (c *chunk) slice(lo, hi int) chunk {
 	return part
 }
 
-// A rowReader cuts a file of any format into chunks. Read takes one chunk of
-// all the rows, and a scan takes many.
+func (c *chunk) append(more chunk) {
+	for i := range c.columns {
+		c.columns[i].Append(more.columns[i].Parts...)
+	}
+	c.lines = append(c.lines, more.lines...)
+}
+
+// without returns all rows but some, which are in rising order.
+func (c *chunk) without(rows []int) chunk {
+	kept, from := c.slice(0, 0), 0
+	for _, row := range append(rows, len(c.lines)) {
+		if from < row {
+			kept.append(c.slice(from, row))
+		}
+		from = row + 1
+	}
+	return kept
+}
+
+// A piece is a chunk, with its place in its file.
+type piece struct {
+	chunk
+	file        string
+	first, last bool
+	own         int      // how many of the columns are the file's, and not its folders'
+	notes       []string // from the piece before up to this one
+}
+
+func (p *piece) extend(next piece) {
+	p.append(next.chunk)
+	p.last, p.notes = next.last, append(p.notes, next.notes...)
+}
+
+// A rowReader cuts files of any format into pieces, one file after another.
 type rowReader struct {
-	name           string
-	names          []string
-	stream         *raw.Stream
-	pending        chunk
-	started, ended bool
+	inputs   []input
+	settings *settings
+	names    []string
+	index    *nameIndex
+	lead     *raw.Stream // of the first file
+
+	// The rest is about the file being read.
+	at      int
+	stream  *raw.Stream // nil between files
+	done    func() error
+	places  []int // of the stream's columns among names
+	pending chunk
+	filled  []int // the last rows of pending that are not blank, footerWindow at most
+	noted   int   // how many of the stream's notes have gone out
+	started bool
+	ended   bool
 }
 
-func openRows(name string, r io.Reader, s *settings) (*rowReader, error) {
-	rows := &rowReader{name: name}
-	var err error
-	if rows.stream, err = openStream(r, s); err != nil {
-		return nil, rows.locate(err)
+func openRows(inputs []input, s *settings) (*rowReader, error) {
+	r := &rowReader{inputs: inputs, settings: s}
+	if err := r.openFile(); err != nil {
+		r.close()
+		return nil, err
 	}
-	if slices.ContainsFunc(rows.stream.Names, func(name string) bool { return len(name) > raw.MaxCellBytes }) {
-		rows.close()
-		return nil, rows.locate(raw.ErrCell)
-	}
-	rows.nameColumns()
-	rows.pending.columns = make([]raw.Cells, len(rows.names))
-	return rows, nil
+	return r, nil
 }
 
-// nameColumns makes the header's names distinct. Every column of a repeated
-// name is numbered, so that asking for that name cannot pick the wrong one.
-func (r *rowReader) nameColumns() {
-	uses := map[string]int{}
-	for i, name := range r.stream.Names {
-		if name = unguard(parse.Trim(name)); Fold(name) == "" {
-			name = fmt.Sprintf("column %d", i+1)
-		}
-		r.names = append(r.names, name)
-		uses[Fold(name)]++
+func (r *rowReader) openFile() error {
+	content, done, err := r.inputs[r.at].open()
+	if err != nil {
+		return err
 	}
-	numbers := map[string]int{}
-	for i, name := range r.names {
-		key := Fold(name)
-		if uses[key] == 1 {
-			continue
-		}
-		if numbers[key] == 0 {
-			r.stream.Notes = append(r.stream.Notes, fmt.Sprintf("%d columns are named %s; they were numbered in order.", uses[key], quote(name)))
-		}
-		for uses[Fold(r.names[i])] > 0 {
-			numbers[key]++
-			r.names[i] = fmt.Sprintf("%s (%d)", name, numbers[key])
-		}
+	r.done, r.filled, r.noted, r.started, r.ended = done, nil, 0, false, false
+	if r.stream, err = openStream(content, r.settings, false); err != nil {
+		return r.locate(err)
 	}
+	if slices.ContainsFunc(r.stream.Names, func(name string) bool { return len(name) > raw.MaxCellBytes }) {
+		return r.locate(raw.ErrCell)
+	}
+	names, notes := nameColumns(r.stream.Names)
+	r.stream.Notes = append(r.stream.Notes, notes...)
+	r.pending = chunk{columns: make([]raw.Cells, len(names))}
+	return r.match(names)
 }
 
-func (r *rowReader) close() {
-	if r.stream.Close != nil {
+// match finds a file's columns, and those of its folders, among the first file's.
+func (r *rowReader) match(names []string) error {
+	own := newNameIndex()
+	for _, name := range names {
+		own.add(name)
+	}
+	for _, key := range r.inputs[r.at].keys {
+		if _, inFile := own.find(key.name, false); !inFile {
+			names = append(names, key.name)
+			own.add(key.name)
+		}
+	}
+	first, this := r.inputs[0].name(), r.inputs[r.at].name()
+	if r.at == 0 {
+		r.names, r.index, r.lead = names, own, r.stream
+	}
+	if r.stream.Separator != r.lead.Separator || r.stream.Unit != r.lead.Unit || r.stream.Edited != r.lead.Edited {
+		return fmt.Errorf("%s differs from %s in its format or separator; name files of one kind, as with a pattern such as *.csv", this, first)
+	}
+	r.places = r.places[:0]
+	for _, name := range names {
+		place, ok := r.index.find(name, own.needsCase(name))
+		if !ok {
+			return fmt.Errorf("the files have different columns: %s has %s, and %w", this, quote(name), missingColumn(first, name, r.names, nil))
+		}
+		r.places = append(r.places, place)
+	}
+	for place, name := range r.names {
+		if len(names) < len(r.names) && !slices.Contains(r.places, place) {
+			return fmt.Errorf("the files have different columns: %w", missingColumn(this, name, names, r.stream.Notes))
+		}
+	}
+	return nil
+}
+
+func (r *rowReader) closeFile() error {
+	if r.stream != nil && r.stream.Close != nil {
 		r.stream.Close()
 	}
+	done := r.done
+	if r.stream, r.done = nil, nil; done == nil {
+		return nil
+	}
+	return done()
 }
+
+// close is for a reader that may not have reached its end, and so has an error already.
+func (r *rowReader) close() { _ = r.closeFile() }
 
 // locate puts the file's name before an error.
 func (r *rowReader) locate(err error) error {
-	if r.name == "" {
+	name := r.inputs[r.at].name()
+	if name == "" {
 		return err
 	}
 	if _, hasLine := errors.AsType[*raw.LineError](err); hasLine {
-		return fmt.Errorf("%s, %w", r.name, err)
+		return fmt.Errorf("%s, %w", name, err)
 	}
-	return fmt.Errorf("%s: %w", r.name, err)
+	return fmt.Errorf("%s: %w", name, err)
 }
 
-// next returns n rows, or fewer at the end of the file.
-func (r *rowReader) next(ctx context.Context, n int) (chunk, error) {
-	// Reading ahead keeps a footer from going out before it is known to be one.
-	for !r.ended && len(r.pending.lines) <= n+footerWindow {
-		if err := ctx.Err(); err != nil {
-			return chunk{}, err
+// more reports whether there is another piece.
+func (r *rowReader) more() bool { return r.at < len(r.inputs) }
+
+// each visits the pieces that are left.
+func (r *rowReader) each(ctx context.Context, visit func(piece) error) error {
+	for r.more() {
+		p, err := r.next(ctx, ChunkRows)
+		if err != nil {
+			return err
 		}
+		if err := visit(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// next returns n rows, or the rest of a file. So that a footer is seen with rows above it, the
+// rest includes the last footerWindow rows that are not blank, even if that makes more than n.
+func (r *rowReader) next(ctx context.Context, n int) (piece, error) {
+	if r.stream == nil {
+		if err := r.openFile(); err != nil {
+			return piece{}, err
+		}
+	}
+	enough := func() bool { return len(r.filled) == footerWindow && r.filled[0] >= n }
+	for ctx.Err() == nil && !r.ended && !enough() {
 		block, err := r.stream.Next()
-		if r.ended = errors.Is(err, raw.ErrEnd); r.ended {
-			r.dropFooter()
-		} else if err != nil {
-			return chunk{}, r.locate(err)
+		if r.ended = errors.Is(err, raw.ErrEnd); err != nil && !r.ended {
+			return piece{}, r.locate(err)
 		}
-		r.pending.append(block)
+		r.add(block)
 	}
-	if !r.started {
-		r.started = true
-		r.dropUnits()
+	if err := ctx.Err(); err != nil {
+		return piece{}, err
 	}
-	all := len(r.pending.lines)
-	taken := r.pending.slice(0, min(n, all))
-	r.pending = r.pending.slice(min(n, all), all)
-	return taken, nil
-}
-
-func (r *rowReader) dropUnits() {
-	if r.stream.Edited && r.pending.startsWithUnits() {
-		r.stream.Notes = append(r.stream.Notes, fmt.Sprintf("The units on %s %d were left out.", r.stream.Unit, r.pending.lines[0]))
-		r.pending = r.pending.slice(1, len(r.pending.lines))
-	}
-}
-
-func (r *rowReader) dropFooter() {
-	if !r.stream.Edited {
-		return
-	}
-	if end := r.pending.footer(); end < len(r.pending.lines) {
-		r.stream.Notes = append(r.stream.Notes, raw.FooterNote(r.stream.Unit, r.pending.lines[end]))
-		r.pending = r.pending.slice(0, end)
-	}
-}
-
-// A typer turns a file's chunks into tables, and remembers what they settled.
-type typer struct {
-	rows     *rowReader
-	style    style
-	profiles []profile
-	trained  []*Field // by column; nil for one that is in no field
-	index    map[string]int
-}
-
-func newTyper(rows *rowReader, s *settings, fields []Field) (*typer, error) {
-	n := len(rows.names)
-	y := &typer{rows, style{settings: s, separator: rows.stream.Separator}, make([]profile, n), make([]*Field, n), map[string]int{}}
-	for i, name := range rows.names {
-		y.index[Fold(name)] = i
-	}
-	declare := func(name string, kind Kind, trained *Field) error {
-		i, ok := y.index[Fold(name)]
-		if !ok {
-			return missingColumn(rows.name, name, rows.names, rows.stream.Notes)
-		}
-		y.profiles[i], y.trained[i] = declared(kind), trained
-		return nil
-	}
-	for _, name := range s.categories {
-		if err := declare(name, Text, nil); err != nil {
-			return nil, fmt.Errorf("table.Categories (--categories): %w", err)
+	p := piece{chunk: r.pending, file: r.inputs[r.at].name(), first: !r.started, last: !enough(), own: len(r.pending.columns)}
+	if r.started = true; !p.last {
+		p.chunk, r.pending = r.pending.slice(0, n), r.pending.slice(n, len(r.pending.lines))
+		for i := range r.filled {
+			r.filled[i] -= n
 		}
 	}
-	for _, f := range fields {
-		if err := cmp.Or(f.check(), declare(f.Name, f.Kind, &f)); err != nil {
-			return nil, err
-		}
+	if r.stream.Edited {
+		r.stream.Notes = append(r.stream.Notes, p.trim(r.stream.Unit)...)
 	}
-	return y, nil
+	p.notes, r.noted = slices.Clone(r.stream.Notes[r.noted:]), len(r.stream.Notes)
+	if r.arrange(&p); !p.last {
+		return p, nil
+	}
+	r.at++
+	return p, r.closeFile()
 }
 
-func (y *typer) observe(c chunk) {
-	parallel.For(len(c.columns), func(i int) { y.profiles[i].observe(y.rows.names[i], &c.columns[i], y.style.missing) })
-	y.style.learn(y.profiles)
+func (r *rowReader) add(block raw.Block) {
+	start := len(r.pending.lines)
+	for i, part := range block.Columns {
+		r.pending.columns[i].Append(part)
+	}
+	r.pending.lines = append(r.pending.lines, block.Lines...)
+	var last []int
+	for row := len(r.pending.lines) - 1; row >= start && len(last) < footerWindow; row-- {
+		if !r.stream.Edited || !r.pending.isBlank(row) {
+			last = append(last, row)
+		}
+	}
+	slices.Reverse(last)
+	r.filled = append(r.filled, last...)
+	r.filled = r.filled[max(0, len(r.filled)-footerWindow):]
 }
 
-// table types a chunk that has been observed.
-func (y *typer) table(c chunk) (*Table, error) {
-	label := y.rows.stream.Unit
-	if y.rows.name != "" {
-		label = y.rows.name + ", " + label
+// arrange adds the columns of a file's folders, and puts all in the first file's order.
+func (r *rowReader) arrange(p *piece) {
+	columns := make([]raw.Cells, len(r.names))
+	for i, cells := range p.columns {
+		columns[r.places[i]] = cells
 	}
-	t := &Table{
-		name: y.rows.name, rows: len(c.lines), columns: make([]*Column, len(c.columns)), index: y.index,
-		origin: &origin{labels: []string{label}, lines: c.lines}, notes: slices.Clone(y.rows.stream.Notes),
-	}
-	style := y.style // a copy, since later chunks add to it
-	parallel.For(len(c.columns), func(i int) {
-		p := &y.profiles[i]
-		t.columns[i] = readColumn(y.rows.names[i], c.columns[i], t.origin, &style, *p, y.trained[i])
-		if p.doubtful != 0 && !p.forms.Single() {
-			// Rows have now been read in this form, so later ones that disagree must be reported.
-			p.forms, p.borrowed = style.settle(*p, y.trained[i]), true
-		}
-	})
-	var used []*Column
-	for i, f := range y.trained {
-		if f != nil {
-			used = append(used, t.columns[i])
+	for _, key := range r.inputs[r.at].keys {
+		if place, ok := r.index.find(key.name, false); ok && slices.Contains(r.places[len(p.columns):], place) {
+			columns[place] = raw.Build(len(p.lines), func(b *raw.Builder, _ int) { b.Add(key.value) })
 		}
 	}
-	if err := prepare(used); err != nil {
-		return nil, err
-	}
-	return t, nil
+	p.columns = columns
 }

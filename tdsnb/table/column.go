@@ -42,6 +42,8 @@ type Column struct {
 	profile profile
 
 	floats     []float64          // Number and Time
+	offsets    []int32            // Time, by row: that of the clock in floats, or unstated; nil if all are
+	zone       *time.Location     // Time: the clock in floats, if it has a name
 	flaws      []flaw             // by row; nil if no cell has one
 	categories func() *categories // Text; worked out on first use, since IDs and notes are often never used
 
@@ -63,7 +65,7 @@ func Numbers(name string, values []float64) *Column {
 // Renamed returns the column under another name.
 func (c *Column) Renamed(name string) *Column {
 	renamed := *c
-	renamed.field.Name = name
+	renamed.field.Name, renamed.field.Exact = name, false
 	return &renamed
 }
 
@@ -85,22 +87,24 @@ func Texts(name string, values []string) *Column {
 // Times returns a column of times, each as the clock in its own zone shows it.
 // The zero time is blank.
 func Times(name string, values []time.Time) *Column {
-	c := &Column{field: Field{Name: name, Kind: Time}, floats: make([]float64, len(values)), style: goStyle, profile: declared(Time)}
+	c := &Column{field: Field{Name: name, Kind: Time}, floats: make([]float64, len(values)), profile: declared(Time)}
+	c.zone, c.offsets = commonZone(values), slices.Repeat([]int32{unstated}, len(values))
+	c.style = &style{settings: &settings{zone: c.zone}, literal: true}
 	c.cells = raw.Build(len(values), func(b *raw.Builder, row int) {
-		if t := values[row]; t.IsZero() {
+		t := values[row]
+		_, offset := t.Zone()
+		switch c.floats[row] = float64(t.Unix()+int64(offset)) + float64(t.Nanosecond())/1e9; {
+		case t.IsZero():
 			c.floats[row] = math.NaN()
 			b.Add("")
-		} else {
-			c.floats[row] = wallSeconds(t)
+		case c.zone == time.UTC: // which is also how Go holds a time that has no zone
 			b.Add(raw.FormatTime(t))
+		default:
+			c.offsets[row] = int32(offset)
+			b.Add(raw.FormatInstant(t))
 		}
 	})
 	return c
-}
-
-func wallSeconds(t time.Time) float64 {
-	_, offset := t.Zone()
-	return float64(t.Unix()+int64(offset)) + float64(t.Nanosecond())/1e9
 }
 
 // Name returns the column's name.
@@ -122,7 +126,7 @@ func (c *Column) Blank(row int) bool {
 
 // Floats returns a Number column's values, or a Time column's wall-clock
 // seconds since 1970, so that the hour and weekday of such a value in UTC are
-// the local ones. NaN is blank. The slice is shared and must not be changed.
+// the local ones; after [Table.Conform] the clock is the training rows'. NaN is blank. The slice is shared and must not be changed.
 // It is nil for a Text column.
 func (c *Column) Floats() []float64 { return c.floats }
 
@@ -145,7 +149,7 @@ func (c *Column) Text(row int) string { return c.cells.At(row) }
 func (c *Column) take(rows []int, from *origin) *Column {
 	taken := *c
 	taken.cells, taken.origin = c.cells.Take(rows), from
-	taken.floats, taken.flaws = gather(c.floats, rows), gather(c.flaws, rows)
+	taken.floats, taken.offsets, taken.flaws = gather(c.floats, rows), gather(c.offsets, rows), gather(c.flaws, rows)
 	if c.Kind() == Text {
 		found := c.categories().with(gather(c.categories().codes, rows))
 		taken.categories = func() *categories { return found }
@@ -157,7 +161,7 @@ func (c *Column) take(rows []int, from *origin) *Column {
 func (c *Column) slice(lo, hi int, from *origin) *Column {
 	part := *c
 	part.cells, part.origin = c.cells.Slice(lo, hi), from
-	part.floats, part.flaws = between(c.floats, lo, hi), between(c.flaws, lo, hi)
+	part.floats, part.offsets, part.flaws = between(c.floats, lo, hi), between(c.offsets, lo, hi), between(c.flaws, lo, hi)
 	if c.Kind() == Text {
 		part.categories = sync.OnceValue(func() *categories { return c.categories().with(c.categories().codes[lo:hi]) })
 	}

@@ -19,7 +19,7 @@ func Concat(tables ...*Table) (*Table, error) {
 		return nil, errors.New("joining needs at least one table, and none that is nil")
 	}
 	first := tables[0]
-	joined := &Table{name: first.name, origin: joinOrigins(tables)}
+	joined := &Table{name: first.name, files: first.files, origin: joinOrigins(tables)}
 	pieces := make([][]*Column, len(first.columns))
 	for n, t := range tables {
 		ordered, err := t.Select(first.Names()...)
@@ -33,6 +33,9 @@ func Concat(tables ...*Table) (*Table, error) {
 			pieces[i] = append(pieces[i], c)
 		}
 		joined.rows, joined.notes = joined.rows+t.rows, union(joined.notes, t.notes)
+		if t.index != first.index { // which the chunks of one source share, like its files
+			joined.files = union(joined.files, t.files)
+		}
 		if t.name != first.name {
 			joined.name = ""
 		}
@@ -49,13 +52,20 @@ func (c *Column) hasValues() bool {
 // join puts columns end to end. Each keeps the reading that its own file gave it.
 func join(pieces []*Column, from *origin) *Column {
 	lead := pieces[max(0, slices.IndexFunc(pieces, (*Column).hasValues))]
+	// The chunks of one scan were read alike, and the latest knows most about the file.
+	alike := func(piece *Column) bool {
+		return piece.style.settings == lead.style.settings && !piece.style.literal && piece.Kind() == lead.Kind() && piece.field.Unit == lead.field.Unit
+	}
+	if !slices.ContainsFunc(pieces, func(piece *Column) bool { return !alike(piece) }) {
+		lead = slices.MaxFunc(pieces, func(a, b *Column) int { return a.style.rows - b.style.rows })
+	}
 	field := sync.OnceValue(lead.Field)
-	c := &Column{field: lead.field, origin: from, style: lead.style, profile: lead.profile, joined: true}
+	c := &Column{field: lead.field, zone: lead.zone, origin: from, style: lead.style, profile: lead.profile, joined: true}
 	c.field.Name = pieces[0].Name()
 	oneFile := true
 	for i, piece := range pieces {
 		oneFile = oneFile && piece.style.settings == lead.style.settings && (piece.inferred || !piece.hasValues())
-		if lead.Kind() != Text && piece != lead || piece.Kind() != lead.Kind() {
+		if lead.Kind() != Text && piece != lead && !alike(piece) || piece.Kind() != lead.Kind() {
 			pieces[i] = piece.conform(field())
 		}
 		c.cells.Append(piece.cells.Parts...)
@@ -66,6 +76,12 @@ func join(pieces []*Column, from *origin) *Column {
 		for _, piece := range pieces {
 			for row, f := range piece.flaws {
 				c.flag(len(c.floats)+row, f)
+			}
+			if piece.offsets != nil {
+				if c.offsets == nil {
+					c.offsets = slices.Repeat([]int32{unstated}, c.Len())
+				}
+				copy(c.offsets[len(c.floats):], piece.offsets)
 			}
 			c.floats = append(c.floats, piece.floats...)
 		}

@@ -18,6 +18,9 @@ func TestNewRowsAreReadByTheTrainingRows(t *testing.T) {
 		{"order, case and extras", "a,b\n1,x\n", "extra,B , A\n?!,y,2\n", `A=2 B="y"`, nil},
 		{"missing column", "price,b\n1,x\n", "prise,b\n1,x\n", `error: no column "price"; did you mean "prise"?`, nil},
 		{"codes", "c\nA1\nB2\n", "c\n007\n3\n3.0\n", `c="007"|"3"|"3"`, nil},
+		{"an exact name comes first", "T,t\n1,2\n", "t,T\n3,4\n", "T=4 t=3", nil},
+		{"one of two such names", "T,t\n1,2\n", "t\n3\n", `error: no column "T"`, nil},
+		{"two names that fit alike", "Ab\n1\n", "ab,AB\n3,4\n", `error: no column "Ab"`, nil},
 		{"dates as text", "c\nsoon\n", "c\n2024-01-01\n", `c="2024-01-01"`, nil},
 		{"wholly blank", "k,c,t,x\n1,a,2024-01-01,2\n", "k,c,t,x\n1,,,NA\n", "k=1 c=_ t=_ x=_", nil},
 		{"all stray", "k,x\n1,2\n", "k,x\n1,high\n", `error: line 2, column "x": "high" is not a number`, nil},
@@ -33,6 +36,12 @@ func TestNewRowsAreReadByTheTrainingRows(t *testing.T) {
 		{"own order wins", "t\n13/01/2024\n", "t\n01/02/2024\n01/13/2024\n", "t=@2024-01-02|@2024-01-13", nil},
 		{"ISO settles no order", "t\n2024-01-13\n", "t\n01/02/2024\n", "error: --dates", nil},
 		{"serial dates", "t\n2024-01-13\n", "t\n45322.75\n", "t=@2024-01-31 18:00:00", nil},
+		{"days from 1970 are no serials", "t\n2024-01-13\n", "t\n19753\n", "error: --dates excel or unix", nil},
+		{"the start of days settles", "date\n19000\n", "date\n19753\n", "date=@2024-01-31", with(table.Dates("unix"))},
+		{"dots settle dots", "t\n01.13.2024\n", "t\n01.02.2024\n", "t=@2024-01-02", nil},
+		{"slashes do not settle dots", "t\n01/13/2024\n", "t\n01.02.2024\n", "error: --dates", nil},
+		{"another unit of time", "x\n5 min\n", "x\n0 days 01:30:00\n", "x=90", nil},
+		{"serials that were numbers", "sold\n45322\n", "sold\n2024-01-31\n", `error: is a date…name in "date"`, nil},
 		{"a year is no serial", "t\n2024-01-13\n", "t\n2024\n", "error: not a date", nil},
 		{"currency dropped", "x\n$5\n", "x\n6\n", "x=6", nil},
 		{"currency changed", "x\n$5\n", "x\n€6\n", "error: unit", nil},
@@ -59,6 +68,10 @@ func TestNewRowsAreReadByTheTrainingRows(t *testing.T) {
 			tabletest.Want(t, c.want)(scanned, err)
 		})
 	}
+}
+
+func TestVersion1NamesOfColumnsThatDifferInCase(t *testing.T) {
+	tabletest.Want(t, "T=4 t=3")(read("t,T\n3,4\n").Conform([]table.Field{{Name: "T (1)"}, {Name: "t (2)"}}))
 }
 
 func TestConformOfGoColumns(t *testing.T) {

@@ -3,11 +3,11 @@
 //
 // A column holds numbers, texts or times, and any cell may be blank. Tables and
 // columns never change: each operation returns a new one. Names and categories
-// match whatever their case and spacing (see [Fold]). Rows are counted from 0
+// match whatever their case and spacing (see [Fold]), though an exact name comes first. Rows are counted from 0
 // in calls, and by the file's own lines in messages.
 //
-// [Read] loads a file, and [Open] streams one of any length. Both take CSV and
-// TSV, plain or gzipped. Parquet and Excel each need an import:
+// [Read] loads a file or a folder, and [Open] streams one of any length. Both take CSV
+// and TSV, plain or compressed. Parquet and Excel each need an import:
 //
 //	import _ "github.com/tds-learning/tds/tdsnb/table/parquet"
 //	import _ "github.com/tds-learning/tds/tdsnb/table/xlsx"

@@ -91,19 +91,32 @@ const (
 	otherUnit
 	eitherOrder
 	otherOrder
+	eitherEpoch
+	dateNotNumber
+	zoneStated
+	zoneUnstated
+	zoneUnknown
 )
 
-const missingAdvice = `correct it, or declare that it means a blank with table.Missing (--missing)`
+const (
+	missingAdvice = `correct it, or declare that it means a blank with table.Missing (--missing)`
+	zoneAdvice    = `table.Zone (--zone, as in --zone Europe/Paris or --zone UTC)`
+)
 
 var reasons = [...]string{
-	notNumber:   "is not a number; " + missingAdvice + ", or read the column as text with table.Categories (--categories)",
-	notTime:     "is not a date or time; " + missingAdvice + ", or read the column as text with table.Categories (--categories)",
-	infinite:    "is infinite; " + missingAdvice,
-	eitherMark:  `may have a decimal mark or a thousands separator; name the decimal mark with table.Decimal('.') or table.Decimal(',') (--decimal . or --decimal ,)`,
-	otherMark:   "does not use the column's decimal mark; write all its numbers one way, or name the mark with table.Decimal (--decimal)",
-	otherUnit:   "is not in the column's unit; write all its numbers, in training and new rows, with the same unit, currency or percent sign",
-	eitherOrder: `can be read as more than one date; name the order with table.Dates("dmy"), "mdy" or "ymd" (--dates dmy, mdy or ymd)`,
-	otherOrder:  "does not follow the column's order of day, month and year; write all its dates one way, or name the order with table.Dates (--dates)",
+	notNumber:     "is not a number; " + missingAdvice + ", or read the column as text with table.Categories (--categories)",
+	notTime:       "is not a date or time; " + missingAdvice + ", or read the column as text with table.Categories (--categories)",
+	infinite:      "is infinite; " + missingAdvice,
+	eitherMark:    `may have a decimal mark or a thousands separator; name the decimal mark with table.Decimal('.') or table.Decimal(',') (--decimal . or --decimal ,)`,
+	otherMark:     "does not use the column's decimal mark; write all its numbers one way, or name the mark with table.Decimal (--decimal)",
+	otherUnit:     "is not in the column's unit; write all its numbers, in training and new rows, with the same unit, currency or percent sign",
+	eitherOrder:   `can be read as more than one date; name the order with table.Dates("dmy"), "mdy" or "ymd" (--dates dmy, mdy or ymd)`,
+	otherOrder:    "does not follow the column's order of day, month and year; write all its dates one way, or name the order with table.Dates (--dates)",
+	eitherEpoch:   `may count days from 1900, as a spreadsheet does, or from 1970; say which with table.Dates("excel") or "unix" (--dates excel or unix)`,
+	dateNotNumber: `is a date, in a column of numbers; if those stand for dates, as a spreadsheet's do, end the column's name in "date" in both files`,
+	zoneStated:    "states its offset from UTC, but the training times did not; name the zone that they were in with " + zoneAdvice,
+	zoneUnstated:  "states no offset from UTC, but the training times did; name the zone that it is in with table.Zone (--new-zone, as in --new-zone Europe/Paris)",
+	zoneUnknown:   "cannot be put on the training rows' clock, since their offsets do not settle what that showed at the time; name their zone with " + zoneAdvice,
 }
 
 // Err says why the column cannot be used as its kind: stray text or an

@@ -1,29 +1,34 @@
 package table
 
 import (
-	"maps"
-	"regexp"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/tds-learning/tds/tdsnb/table/internal/parse"
 	"github.com/tds-learning/tds/tdsnb/table/internal/raw"
 )
 
-// A profile is what one column's cells say about it. In a scan it is carried
-// from chunk to chunk, and only ever narrows.
+// A profile is what a file says about one column. In a scan it is carried
+// from chunk to chunk: first its kind is settled, and then its forms only narrow.
 type profile struct {
-	kind  Kind
-	known bool // false while every cell has been blank
+	exact bool           // as in Field
+	zone  *time.Location // that the file names for it
 
-	unit    string
-	sampled bool // unit has been decided
-	hasNone bool
-	serial  bool // the dates are written as numbers
+	kind     Kind
+	known    bool   // false while every cell has been blank
+	declared bool   // the cells have no say in the kind
+	settled  bool   // they have had their say, in the kind and what follows
+	tally    *tally // until then
+
+	unit           string
+	hasNone, hasNA bool
+	serial         bool // the times are written as numbers
+	onlyExcel      bool // as in tally
 
 	forms    parse.Forms // those that fit the cells so far
 	borrowed bool        // forms was settled from outside the column, and is no evidence for others
 	doubtful byte        // the punctuation of cells that read in two ways, or 0 if there are none
+	dots     bool        // dates are written with them
 }
 
 func (k Kind) forms() parse.Forms {
@@ -44,18 +49,29 @@ func (k Kind) read(cell string) parse.Reading {
 }
 
 // punctuation returns a number's mark, or a date's separator.
-func (k Kind) punctuation(cell string) byte {
+func (k Kind) punctuation(cell string, r *parse.Reading) byte {
 	usual, other := byte('.'), byte(',')
-	if k == Time {
+	if k == Time && !r.Dotted {
 		usual, other = '-', '/'
 	}
-	if strings.IndexByte(cell, other) >= 0 {
+	if !r.Dotted && strings.IndexByte(cell, other) >= 0 {
 		return other
 	}
 	return usual
 }
 
-func declared(kind Kind) profile { return profile{kind: kind, known: true, forms: kind.forms()} }
+// dotted reports whether the cells in doubt are dates such as 01.02.2024.
+func (p *profile) dotted() bool { return p.kind == Time && p.doubtful == '.' }
+
+func declared(kind Kind) (p profile) {
+	p.declare(kind)
+	return p
+}
+
+// declare sets the kind, and forgets what the cells have shown.
+func (p *profile) declare(kind Kind) {
+	*p = profile{exact: p.exact, zone: p.zone, kind: kind, known: true, declared: true, settled: kind == Text, forms: kind.forms()}
+}
 
 // blankCell reports whether a cell of numbers or times is a usual spelling of a blank.
 func blankCell(cell string) bool {
@@ -64,126 +80,37 @@ func blankCell(cell string) bool {
 	return cell == "" || len(cell) <= longest && blankWords[Fold(cell)]
 }
 
-// observe adds what some more cells show.
-func (p *profile) observe(name string, cells *raw.Cells, missing []string) {
-	if !p.known || p.kind != Text && !p.sampled {
-		t := sample(cells, missing)
-		if t.filled == 0 {
-			return
-		}
-		if !p.known {
-			if *p = declared(t.kind()); t.serials == t.filled && namesDate(name) {
-				*p = declared(Time)
-				p.serial = true
-			}
-		}
-		p.sampled, p.hasNone = true, t.hasNone
-		if p.kind == Number {
-			p.unit = t.unit()
-		}
+// weigh adds what one more chunk says about the kind and the unit. Named are the user's forms.
+func (p *profile) weigh(name string, cells *raw.Cells, missing []string, named parse.Forms) {
+	if p.settled {
+		return
 	}
-	p.narrow(cells)
+	if p.tally == nil {
+		p.tally = newTally()
+	}
+	t := p.tally
+	if t.add(cells, missing, named&parse.Epochs); t.filled == 0 {
+		return
+	}
+	if !p.declared {
+		if p.kind, p.serial = t.kind(missing), t.holdsSerials(name); p.serial {
+			p.kind = Time
+		}
+		p.known, p.forms = true, p.kind.forms()
+	}
+	p.hasNone, p.hasNA, p.onlyExcel = t.hasNone, t.hasNA, t.onlyExcel
+	if p.unit = ""; p.kind == Number {
+		p.unit = t.unit()
+	}
+	if p.declared || t.conclusive() && (!p.serial || p.onlyExcel) {
+		p.settle()
+	}
 }
 
-// A date has a name such as "order_date" or "SaleDate", but not "update" or "sales to date".
-var (
-	dateName   = regexp.MustCompile(`(?i:^day|(^|[^a-z])(date|datetime|timestamp))$|[a-z]Date$`)
-	amountName = regexp.MustCompile(`(?i:(^|[^a-z])(to|at|on|by|per|of)[^a-z]?date)$|(To|At|On|By|Per|Of)Date$`)
-)
-
-func namesDate(name string) bool { return dateName.MatchString(name) && !amountName.MatchString(name) }
-
-// A tally counts what a sample of cells could be.
-type tally struct {
-	filled, times int
-	serials       int            // numbers that could stand for dates
-	units         map[string]int // numbers, by their unit
-	hasNone       bool
-}
-
-// sampleCells decide a column's kind. A simple majority does, so that a few
-// hundred tell as much as all.
-const sampleCells = 400
-
-func sample(cells *raw.Cells, missing []string) tally {
-	t := sampleEvery(cells, cells.Len()/sampleCells|1, missing)
-	if t.filled < sampleCells/10 && cells.Len() > sampleCells {
-		return sampleEvery(cells, 1, missing)
-	}
-	return t
-}
-
-func sampleEvery(cells *raw.Cells, stride int, missing []string) tally {
-	t := tally{units: map[string]int{}}
-	i := 0
-	for _, part := range cells.Parts {
-		for ; i < part.Len() && t.filled < 2*sampleCells; i += stride {
-			if len(missing) > 0 && slices.Contains(missing, Fold(wholeNumber(part.At(i)))) {
-				continue
-			}
-			cell := part.Written(i)
-			value, plain := part.Number(i)
-			if !plain {
-				value, plain = parse.Plain(cell, '.')
-			}
-			if plain {
-				t.filled++
-				t.units[""]++
-				if _, ok := parse.Serial(value); ok {
-					t.serials++
-				}
-				continue
-			}
-			if blankCell(cell) {
-				t.hasNone = t.hasNone || cell == "None"
-				continue
-			}
-			t.filled++
-			if parse.Time(cell).Forms != 0 {
-				t.times++
-			} else if r := parse.Number(cell); r.Forms != 0 {
-				t.units[r.Unit]++
-			}
-		}
-		i = max(0, i-part.Len())
-	}
-	return t
-}
-
-// kind is Number or Time if at least half of the cells are, so that stray text
-// gets reported and never turns a column into categories.
-func (t tally) kind() Kind {
-	numbers, worded := 0, 0
-	for unit, n := range t.units {
-		if unit == "" || unit == "%" || unit == parse.Clock || parse.IsCurrency(unit) {
-			numbers += n
-		} else {
-			worded += n
-		}
-	}
-	// "12 kg" and "15 kg" are numbers, but "6 months" and "2 years" are categories.
-	if commonest := t.units[t.unit()]; 10*commonest >= 9*worded {
-		numbers += worded
-	}
-	switch {
-	case 2*t.times >= t.filled:
-		return Time
-	case 2*numbers >= t.filled:
-		return Number
-	}
-	return Text
-}
-
-// unit returns the commonest unit. A currency is often on some cells only, so
-// it counts before no unit at all.
-func (t tally) unit() string {
-	best := ""
-	for _, unit := range slices.Sorted(maps.Keys(t.units)) {
-		if t.units[unit] > t.units[best] || best == "" && parse.IsCurrency(unit) {
-			best = unit
-		}
-	}
-	return strings.Clone(best)
+// settle keeps later cells from changing the kind, if there has been a value.
+func (p *profile) settle() {
+	p.settled = p.settled || p.tally != nil && p.tally.filled > 0
+	p.tally = nil
 }
 
 // narrow drops the forms that some cell rules out. The first cell to tell two
@@ -198,16 +125,16 @@ func (p *profile) narrow(cells *raw.Cells) {
 		}
 		for i := 0; i < part.Len() && !p.forms.Single(); i++ {
 			cell := part.Written(i)
-			if p.kind == Time && len(cell) > 4 && strings.Trim(cell[:4], "0123456789") == "" {
+			if _, stored := part.Number(i); stored || p.kind == Time && len(cell) > 4 && strings.Trim(cell[:4], "0123456789") == "" {
 				continue // the year comes first
 			}
 			r := p.kind.read(cell)
 			if r.Forms&p.forms == 0 {
 				continue
 			}
-			p.forms &= r.Forms
+			p.forms, p.dots = p.forms&r.Forms, p.dots || r.Dotted
 			if _, agreed := r.In(p.forms); !agreed && p.doubtful != ',' {
-				p.doubtful = p.kind.punctuation(cell)
+				p.doubtful = p.kind.punctuation(cell, &r)
 			}
 		}
 	}

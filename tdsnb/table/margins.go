@@ -1,131 +1,115 @@
 package table
 
 import (
-	"math"
+	"fmt"
 	"strings"
 
 	"github.com/tds-learning/tds/tdsnb/table/internal/parse"
 	"github.com/tds-learning/tds/tdsnb/table/internal/raw"
 )
 
-// This file finds the rows around the data: units above it, and totals and notes below.
+// This file finds what people write around the data: units above it, and notes and blank rows below.
 
 const (
-	footerRows   = 8  // the most rows that a footer can have
-	footerWindow = 64 // the last rows of a file, which decide whether it has one
+	footerRows   = 8  // the most rows of notes, or of totals, that a footer can have
+	footerWindow = 64 // the rows that a row in doubt is compared with
 )
 
-// totalWords label a row that sums up the others, each a Fold.
-var totalWords = map[string]bool{
-	"total": true, "totals": true, "grand total": true, "subtotal": true, "sum": true, "average": true, "mean": true,
-	"summe": true, "gesamt": true, "totale": true, "totaal": true, "somme": true, "итого": true, "合计": true, "合計": true,
+// trim takes the margins off a piece of a file, and says what they were.
+func (p *piece) trim(unit string) (notes []string) {
+	if p.first && p.startsWithUnits() {
+		notes = append(notes, fmt.Sprintf("The units on %s %d were left out.", unit, p.lines[0]))
+		p.chunk = p.slice(1, len(p.lines))
+	}
+	if !p.last {
+		return notes
+	}
+	end := p.endOfData(len(p.lines), len(p.columns))
+	start := p.startOfNotes(end)
+	if start < end {
+		notes = append(notes, raw.FooterNote(unit, p.lines[start]))
+	}
+	p.chunk = p.slice(0, p.endOfData(start, len(p.columns)))
+	return notes
 }
 
-// footer returns the row at which totals or notes below the data start, or the
-// number of rows if there are none.
-func (c *chunk) footer() int {
-	all := len(c.lines)
-	top := max(0, all-footerWindow)
-	end := all
-	for end > max(top+1, all-footerRows) && (c.isTotal(top, end-1) || c.isNote(top, end-1)) {
+// isBlank reports whether a row has nothing in it. In a file of one column, that is a blank cell like any other.
+func (c *chunk) isBlank(row int) bool {
+	for i := range c.columns {
+		if raw.Filled(c.columns[i].At(row)) {
+			return false
+		}
+	}
+	return len(c.columns) > 1
+}
+
+// endOfData returns the end of the last row before end that is not blank in its first columns.
+func (c *chunk) endOfData(end, columns int) int {
+	own := chunk{columns: c.columns[:columns]}
+	for end > 0 && own.isBlank(end-1) {
 		end--
 	}
 	return end
 }
 
-// label returns a row's first filled cell, its column, and how many cells are filled.
-func (c *chunk) label(row int) (label string, column, filled int) {
-	for i := range c.columns {
-		if cell := parse.Trim(c.columns[i].At(row)); cell != "" {
-			if filled++; filled == 1 {
-				label, column = cell, i
-			}
-		}
-	}
-	return label, column, filled
-}
-
 func isValue(cell string) bool { return parse.Number(cell).Forms != 0 || parse.Time(cell).Forms != 0 }
+
+// holdsValues reports whether some of a column's rows are numbers or times.
+func (c *chunk) holdsValues(column, lo, hi int) bool {
+	cells, t := c.columns[column].Slice(lo, hi), newTally()
+	t.add(&cells, nil, 0)
+	return t.filled > 0 && t.kind(nil) != Text
+}
 
 // startsWithUnits reports whether the first row has no value of its own, only
 // dashes, or words above columns of numbers.
 func (c *chunk) startsWithUnits() bool {
-	if len(c.columns) < 2 || len(c.lines) < 2 {
+	if len(c.columns) < 2 || len(c.lines) < 2 || c.isBlank(0) {
 		return false
 	}
 	for i := range c.columns {
 		cell := parse.Trim(c.columns[i].At(0))
-		if strings.Trim(cell, "-–—") == "" {
-			continue
-		}
-		if blankCell(cell) || isValue(cell) {
-			return false
-		}
-		below := c.columns[i].Slice(1, min(len(c.lines), footerWindow))
-		if t := sample(&below, nil); t.filled == 0 || t.kind() == Text {
+		if strings.Trim(cell, "-–—") != "" && (blankCell(cell) || isValue(cell) || !c.holdsValues(i, 1, min(len(c.lines), footerWindow))) {
 			return false
 		}
 	}
 	return true
 }
 
-// isNote reports whether a row is a lone remark, set off by an empty row or
-// written like "Source: ...". Other lone text may be a row of blanks.
-func (c *chunk) isNote(top, row int) bool {
-	label, column, filled := c.label(row)
-	if filled != 1 || column != 0 || len(c.columns) < 2 || isValue(label) || blankCell(label) {
-		return false
+// remark returns a row's text, if it has only some words in its first cell.
+func (c *chunk) remark(row int) string {
+	for i := 1; i < len(c.columns); i++ {
+		if raw.Filled(c.columns[i].At(row)) {
+			return ""
+		}
 	}
-	if strings.Contains(label, ": ") && !strings.Contains(c.columns[0].At(top), ": ") {
-		return true
+	if text := parse.Trim(c.columns[0].At(row)); len(c.columns) > 1 && !isValue(text) && !blankCell(text) {
+		return text
 	}
-	setOff := func(row int) bool { return c.lines[row] > c.lines[row-1]+1 }
-	return setOff(row) && (row == top+1 || !setOff(top+1)) || row > top+1 && row > len(c.lines)-footerRows && c.isNote(top, row-1)
+	return ""
 }
 
-// isTotal reports whether a row is labelled as a total, and either the label is
-// out of place in its column or a number bears it out. Total may be a name, too.
-func (c *chunk) isTotal(top, row int) bool {
-	label, column, _ := c.label(row)
-	key := Fold(label)
-	if len(c.columns) < 2 || !totalWords[strings.TrimRight(key, ": ")] {
-		return false
+// startOfNotes returns the row at which the remarks before end start, or end. Lone text may
+// be a row of blanks, so a remark must be set off by an empty row, be written like
+// "Source: ...", or stand under numbers or times.
+func (c *chunk) startOfNotes(end int) int {
+	var remarks []int
+	above := end
+	for len(remarks) < footerRows && above > 1 && c.remark(above-1) != "" {
+		remarks = append(remarks, above-1)
+		above = c.endOfData(above-1, len(c.columns))
 	}
-	for above := top; above < row; above++ {
-		if Fold(c.columns[column].At(above)) == key {
-			return false
+	if above == 0 {
+		return end
+	}
+	top, start := max(0, above-footerWindow), end
+	setOff := func(row int) bool { return c.lines[row] > c.lines[row-1]+1 || c.isBlank(row-1) }
+	spaced := above > top+1 && setOff(top+1) && setOff(above-1) // so that a gap means nothing
+	for _, row := range remarks {
+		if setOff(row) && !spaced || c.holdsValues(0, top, above) ||
+			strings.Contains(c.remark(row), ": ") && !strings.Contains(c.columns[0].At(top), ": ") {
+			start = row
 		}
 	}
-	if isValue(c.columns[column].At(top)) {
-		return true
-	}
-	for i := range c.columns {
-		if sumsUp(&c.columns[i], top, row, parse.Point) || sumsUp(&c.columns[i], top, row, parse.Comma) {
-			return true
-		}
-	}
-	return false
-}
-
-// sumsUp reports whether a cell is the sum of those from top down to it or, if
-// there may be more rows above, at least that.
-func sumsUp(cells *raw.Cells, top, row int, form parse.Forms) bool {
-	value := func(row int) float64 {
-		reading := parse.Number(cells.At(row))
-		v, _ := reading.In(form)
-		return v
-	}
-	var sum, size float64
-	terms := 0
-	for above := top; above < row; above++ {
-		if v := value(above); v != 0 {
-			sum, size, terms = sum+v, size+math.Abs(v), terms+1
-		}
-	}
-	const rounding = 0.005
-	total := value(row)
-	if cells.Len() >= footerWindow {
-		return terms >= footerWindow/2 && math.Abs(total) >= (1-rounding)*size
-	}
-	return terms >= 2 && math.Abs(total-sum) <= rounding*math.Abs(sum)
+	return start
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -20,6 +21,7 @@ type settings struct {
 	raw.Settings
 	encoding   encoding.Encoding
 	forms      parse.Forms // those that the user named
+	zone       *time.Location
 	categories []string
 	missing    []string // each a Fold
 }
@@ -38,7 +40,7 @@ func newSettings(options []Option) (*settings, error) {
 }
 
 // Separator names the character between cells. By default it is whichever of
-// comma, semicolon, tab and | fits the top of the file.
+// comma, semicolon, tab, | and space fits the top of the file.
 func Separator(separator rune) Option {
 	return func(s *settings) error {
 		if !delimited.Separates(separator) {
@@ -55,9 +57,33 @@ func Decimal(mark rune) Option {
 }
 
 // Dates names the order of day, month and year in dates such as 01/02/03:
-// "dmy", "mdy" or "ymd".
-func Dates(order string) Option {
-	return formOption(order, parse.Orders, "table.Dates (--dates) cannot be %q; give dmy, mdy or ymd")
+// "dmy", "mdy" or "ymd". For dates that are counts of days, it names their start:
+// "excel" for 1900, or "unix" for 1970. One of each may be given, as in "dmy,unix".
+func Dates(forms string) Option {
+	return func(s *settings) error {
+		for form := range strings.SplitSeq(forms, ",") {
+			among := parse.Orders
+			if parse.Named(strings.ToLower(form))&parse.Epochs != 0 {
+				among = parse.Epochs
+			}
+			if err := formOption(form, among, "table.Dates (--dates) cannot be %q; give dmy, mdy or ymd, or for counts of days excel or unix")(s); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// Zone names the time zone of the file, such as "Europe/Paris", "UTC" or "+05:30".
+// Times that state no offset are taken to be in it, and the others are moved to it.
+func Zone(name string) Option {
+	return func(s *settings) error {
+		var ok bool
+		if s.zone, ok = parse.Zone(name); !ok {
+			return fmt.Errorf("table.Zone (--zone) does not know %q; give a name such as Europe/Paris or UTC, or an offset such as +05:30", name)
+		}
+		return nil
+	}
 }
 
 func formOption(name string, among parse.Forms, complaint string) Option {

@@ -40,16 +40,20 @@ func joinOrigins(tables []*Table) *origin {
 	joined := &origin{}
 	index := map[string]int32{}
 	for _, t := range tables {
+		last, code := "", int32(0)
 		for row := range t.rows {
 			label, line := t.origin.place(row)
 			if t.origin == nil {
 				line = len(joined.lines) + 1
 			}
-			if _, seen := index[label]; !seen {
-				index[label] = int32(len(joined.labels))
-				joined.labels = append(joined.labels, label)
+			if label != last {
+				if _, seen := index[label]; !seen {
+					index[label] = int32(len(joined.labels))
+					joined.labels = append(joined.labels, label)
+				}
+				last, code = label, index[label]
 			}
-			joined.label = append(joined.label, index[label])
+			joined.label = append(joined.label, code)
 			joined.lines = append(joined.lines, line)
 		}
 	}

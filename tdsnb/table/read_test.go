@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"encoding/csv"
@@ -33,6 +34,17 @@ func gzipped(text string) string {
 	return packed.String()
 }
 
+// zipped makes an archive from names and contents in turn.
+func zipped(files ...string) string {
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	for i := 0; i < len(files); i += 2 {
+		must(io.WriteString(must(w.Create(files[i])), files[i+1]))
+	}
+	must(0, w.Close())
+	return packed.String()
+}
+
 const clean = `city="Oslo"|"Rome"|"Bern" x=1.5|2|-3 n=10|20|30`
 
 var layouts = []readCase{
@@ -45,7 +57,28 @@ var layouts = []readCase{
 	{"named separator", "city x n\nOslo 1.5 10\nRome 2 20\nBern -3 30\n", clean, with(table.Separator(' '))},
 	{"Excel's separator line", "sep=:\ncity:x:n\nOslo:1.5:10\nRome:2:20\nBern:-3:30\n", clean, nil},
 	{"spaces and quotes", "city , \"x\", n\n Oslo, \"1.5\", 10 \n\"Rome\",2,20\nBern,-3,30\n", clean, nil},
-	{"empty rows", "\ncity,x,n\n\nOslo,1.5,10\n,,\nRome,2,20\n  \nBern,-3,30\n,,\n\n", clean, nil},
+	{"empty rows", "\ncity,x,n\n\nOslo,1.5,10\nRome,2,20\n  \nBern,-3,30\n,,\n\n", clean, nil},
+	{"rows of blanks", "a,b\n,\n1,x\n\n,\n2,y\n,\n", `a=_|1|_|2 b=_|"x"|_|"y"`, nil},
+	{"CR twice", "city,x,n\r\r\nOslo,1.5,10\r\r\nRome,2,\"20\"\r\r\nBern,-3,30\r\r\n", clean, nil},
+	{"spaces", "city x n\nOslo 1.5 10\nRome  2 20\nBern -3 30\n", clean, nil},
+	{"write.table", "\"c\" \"x\"\n\"1\" \"a b\" 1.5\n\"7\" NA NA\n", `column 1=1|7 c="a b"|_ x=1.5|_`, nil},
+	{"write.table of one column", "\"x\"\n\"1\" 1.5\n\"2\" 2\n", "column 1=1|2 x=1.5|2", nil},
+	{"write.table with tabs and no quotes", "x\tn\n1\t1.5\t5\n2\t2\t6\n", "column 1=1|2 x=1.5|2 n=5|6", nil},
+	{"decimal commas are no row names", "id,x\n1,2,5\n2,3,5\n", "error: line 2…is 3, but the header has 2", nil},
+	{"spaces in one column", "net weight\n12 kg\n1 300 kg\n", "net weight=12|1300", nil},
+	{"spaces in one column of times", "sold at\n2024-01-31 10:00\n", "sold at=@2024-01-31 10:00:00", nil},
+	{"padded gzip", gzipped("city,x,n\nOslo,1.5,10\n") + "\x00\x00" + gzipped("Rome,2,20\nBern,-3,30\n") + strings.Repeat("\x00", 500), clean, nil},
+	{"gzip and rubbish", gzipped("a\n1\n") + "\x00rubbish at the end", "error: gzip…damaged", nil},
+	{"zip", zipped("t.csv", "a\n1\n", "__MACOSX/._t.csv", "x"), "a=1", nil},
+	{"zip of two", zipped("t.csv", "a\n1\n", "u.csv", "a\n2\n"), "error: zip archive of 2 files", nil},
+	{"bzip2", "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\xbf\x87\x40\x7f\x00\x00\x03\x59\x00\x00\x10\x00\x04\x30\x00\x30\x00\x20\x00\x30\xc0\x08\x69\xb2\x88\x23\x27\x8b\xb9\x22\x9c\x28\x48\x5f\xc3\xa0\x3f\x80", "a=1 b=2", nil},
+	{"xz", "\xfd7zXZ\x00\x00", "error: compressed with xz", nil},
+	{"zstd", "\x28\xb5\x2f\xfd\x00", "error: compressed with zstd", nil},
+	{"Feather", "ARROW1\x00\x00", "error: Feather", nil},
+	{"R's own format", gzipped("X\n\x00\x00\x00\x03"), "error: R data file", nil},
+	{"JSON", `[{"a":1,"b":2}]`, "error: JSON", nil},
+	{"OpenDocument", zipped("mimetype", "", "content.xml", ""), "error: OpenDocument", nil},
+	{"names that differ in case", "t,T\n1,2\n", "t=1 T=2", nil},
 	{"title", "Sales,,\n,,\ncity,x,n\nOslo,1.5,10\nRome,2,20\nBern,-3,30\n", clean, nil},
 	{"title with a comma", "Sales, May\ncity;x;n\nOslo;1,5;10\nRome;2,0;20\nBern;-3,0;30\n", clean, nil},
 	{"export details", "# made by hand\nExported,2024-01-01\ncity,x,n\nOslo,1.5,10\nRome,2,20\nBern,-3,30\n", clean, nil},
@@ -71,7 +104,7 @@ var layouts = []readCase{
 	{"numbered names", "0,1\n5,6\n", "0=5 1=6", nil},
 	{"years as names", "city,2023,2024\nOslo,1,2\n", `city="Oslo" 2023=1 2024=2`, nil},
 	{"name that starts like Parquet", "PAR1,PAR2\n1,2\n", "PAR1=1 PAR2=2", nil},
-	{"repeated names", "X,x,x (1)\n1,2,3\n", "X (2)=1 x (3)=2 x (1)=3", nil},
+	{"repeated names", "x,x,x (1)\n1,2,3\n", "x (2)=1 x (3)=2 x (1)=3", nil},
 	{"one column with blanks", "x\n1\n\n3\n\"\"\n\n\n", "x=1|_|3|_", nil},
 	{"one column with decimal commas", "x\n1,5\n2,25\n", "x=1.5|2.25", nil},
 	{"no rows", "a,b\n", "a= b=", nil},
@@ -92,7 +125,7 @@ var layouts = []readCase{
 	{"UTF-16 with no mark", "a\x00,\x00b\x00\n\x00", "error: --encoding", nil},
 	{"truncated gzip", gzipped("a\n1\n2\n")[:20], "error: gzip…cut short", nil},
 	{"Parquet without its import", "PAR1\x15\x04", `error: import _ "github.com/tds-learning/tds/tdsnb/table/parquet"`, nil},
-	{"xlsx without its import", "PK\x03\x04", `error: import _ "github.com/tds-learning/tds/tdsnb/table/xlsx"`, nil},
+	{"xlsx without its import", zipped("_rels/.rels", ""), `error: import _ "github.com/tds-learning/tds/tdsnb/table/xlsx"`, nil},
 	{"xls", "\xd0\xcf\x11\xe0\xa1", "error: save it as .xlsx", nil},
 	{"header line past the end", "a\n1\n", "error: line 9…--header-line", with(table.HeaderLine(9))},
 	{"bad separator", "a\n", "error: --separator", with(table.Separator('"'))},
@@ -121,6 +154,14 @@ var forms = []readCase{
 	{"a word after one number", "x\n1\n2\n3 million\n", `error: line 4…"3 million"`, nil},
 	{"codes with letters", "x\n4B\n5B\n", `x="4B"|"5B"`, nil},
 	{"times of day", "x\n7:30\n1:15 PM\n", "x=7.5|13.25", nil},
+	{"units with no space", "x,y\n12.5kg,1.5M\n13 kg,2M\n", "x=12.5|13 y=1.5|2", nil},
+	{"a plural", "x\n1 year\n2 years\n3 years\n", "x=1|2|3", nil},
+	{"places in a race", "x\n4th\n5th\n", `x="4th"|"5th"`, nil},
+	{"durations in several units", "x\n90 min\n2 h\n1 day 00:30:00\n", "x=1.5|2|24.5", nil},
+	{"accounting zero", "x,y\n $5.00 ,1 €\n $-   , -   €\n", "x=5|0 y=1|0", nil},
+	{"numbers and words that recur", "c\n" + strings.Repeat("1\n2\n5+\n", 3), "c=" + strings.Repeat(`|"1"|"2"|"5+"`, 3)[1:], nil},
+	{"a spreadsheet's errors that recur", "c\n" + strings.Repeat("1\n2\n#REF!\n", 3), `error: line 4…"#REF!"`, nil},
+	{"a word that recurs among measurements", "x\n1.1\n1.2\n1.3\n1.4\nlow\nlow\nlow\n", `error: line 6…"low"`, nil},
 	{"blanks", "x\n1\nNA\nn/a\nNULL\nnan\nNone\n-\n?\n#N/A\n", "x=1|_|_|_|_|_|_|_|_", nil},
 	{"declared blanks", "x,c\n-999.0,unknown\nUnknown,a\ninf,a\n1,a\n", `x=_|_|_|1 c=_|"a"|"a"|"a"`, with(table.Missing("-999", "unknown", "inf"))},
 	{"mostly declared blanks", "c\n-9\n-9\nred\n", `c=_|_|"red"`, with(table.Missing("-9"))},
@@ -132,6 +173,10 @@ var forms = []readCase{
 	{"case and spaces", "c\nNew York\n new\u00a0 YORK\nZu\u0308rich\nZÜRICH\n", "c=\"New York\"|\"New York\"|\"Zu\u0308rich\"|\"Zu\u0308rich\"", nil},
 	{"NA among words", "c\nred\nNA\nN/A\n", `c="red"|_|_`, nil},
 	{"NA among regions", "c\neu\nNA\nAPAC\nN/A\n", `c="eu"|"NA"|"APAC"|_`, nil},
+	{"NA among states", "c\nCA\nNA\nNY\n", `c="CA"|_|"NY"`, nil},
+	{"NA beside true blanks", "c,x\nDE,1\nNA,2\n,3\n", `c="DE"|"NA"|_ x=1|2|3`, nil},
+	{"NA that is blank among numbers", "c,x\nEU,NA\nNA,2\n", `c="EU"|_ x=_|2`, nil},
+	{"NA in quotes and bare", "\"c\",\"x\"\n\"DE\",1\n\"NA\",NA\nNA,3\n", `c="DE"|"NA"|_ x=1|_|3`, nil},
 	{"NA among booleans", "c\nTRUE\nNA\nFALSE\n", `c="TRUE"|_|"FALSE"`, nil},
 	{"NA among YES and NO", "c\nYES\nNA\nNO\n", `c="YES"|_|"NO"`, nil},
 	{"None as a category", "c,x\nBrick,1\nNone,2\n", `c="Brick"|"None" x=1|2`, nil},
@@ -148,6 +193,17 @@ var forms = []readCase{
 	{"ambiguous order", "t\n01/01/2024\n01/02/2024\n", "error: line 3…table.Dates…--dates", nil},
 	{"year at either end", "t\n24-01-31\n", "error: --dates", nil},
 	{"named order", "t\n24-01-31\n", "t=@2024-01-31", with(table.Dates("YMD"))},
+	{"dots", "t\n01.02.2024\n", "t=@2024-02-01", nil},
+	{"dots in a named order", "t\n01.02.2024\n", "t=@2024-01-02", with(table.Dates("mdy"))},
+	{"dots with the month first", "t\n01.02.2024\n01.13.2024\n", "t=@2024-01-02|@2024-01-13", nil},
+	{"dots beside slashes with the month first", "t,u\n01.02.2024,01/13/2024\n", "error: --dates", nil},
+	{"days from 1900 or 1970", "date\n19753\n", "error: line 2…1970…--dates excel or unix", nil},
+	{"days from 1970", "date,t\n19753,01/02/2024\n", "date=@2024-01-31 t=@2024-02-01", with(table.Dates("dmy,unix"))},
+	{"days from 1900", "date\n19753\n", "date=@1954-01-29", with(table.Dates("excel"))},
+	{"days from 1900, by another cell", "date\n19753\n45322\n", "date=@1954-01-29|@2024-01-31", nil},
+	{"seconds since 1970", "timestamp,date\n1706725800,1706725800000\n", "timestamp=@2024-01-31 18:30:00 date=@2024-01-31 18:30:00", nil},
+	{"named zone", "t\n2024-07-01T12:00Z\n2024-07-01 12:00\n", "t=@2024-07-01 14:00:00|@2024-07-01 12:00:00", with(table.Zone("Europe/Paris"))},
+	{"bad zone", "t\n", "error: --zone", with(table.Zone("Mars/Olympus"))},
 	{"two orders", "t\n13/02/2024\n02/13/2024\n", "error: line 3…order", nil},
 	{"no such day", "t\n2023-02-28\n2023-02-29\n", "error: line 3…not a date", nil},
 	{"numbers named as dates", "order_date,SaleDate,sales to date,update\n45322,20240131,45322,45322\n",
@@ -167,9 +223,9 @@ func TestReadsOrNamesTheCause(t *testing.T) {
 }
 
 func TestNotesSayWhatWasLeftOut(t *testing.T) {
-	got := read("Sales\nid,n,N\n1,2,3\n2,2,3\nTotal,4,6\n").Notes()
+	got := read("Sales\nid,n,n\n1,2,3\n2,2,3\nTotal,4,6\n").Notes()
 	want := "[The header is on line 2; what is above it was left out. 2 columns are named \"n\"; they were numbered in order. " +
-		"The totals or notes from line 5 on were left out.]"
+		"The totals or averages on line 5 were left out.]"
 	if fmt.Sprint(got) != want {
 		t.Errorf("got %q", got)
 	}

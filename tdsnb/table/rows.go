@@ -27,7 +27,8 @@ func (t *Table) slice(lo, hi int) *Table {
 }
 
 func (t *Table) pick(rows []int, pick func(c *Column, from *origin) *Column) *Table {
-	picked := &Table{t.name, len(rows), make([]*Column, len(t.columns)), t.index, t.origin.take(rows), t.notes}
+	picked := *t
+	picked.rows, picked.columns, picked.origin = len(rows), make([]*Column, len(t.columns)), t.origin.take(rows)
 	parallel.For(len(t.columns), func(i int) {
 		c, from := t.columns[i], picked.origin
 		if c.origin != nil && c.origin != t.origin {
@@ -35,7 +36,7 @@ func (t *Table) pick(rows []int, pick func(c *Column, from *origin) *Column) *Ta
 		}
 		picked.columns[i] = pick(c, from)
 	})
-	return picked
+	return &picked
 }
 
 // Head returns the first n rows, or all if there are fewer.

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +16,7 @@ const ChunkRows = 16384
 // A Source gives its rows in chunks, as often as it is asked. [*Table] and
 // [*File] are sources.
 type Source interface {
-	// Name returns the file, or "".
+	// Name returns the file, folder or pattern, or "".
 	Name() string
 
 	// Scan calls visit for each chunk of [ChunkRows] rows, in order, and not at
@@ -34,6 +33,9 @@ func (t *Table) Scan(ctx context.Context, fields []Field, visit func(chunk *Tabl
 		return err
 	}
 	all, err := t.With(used.columns...)
+	if err == nil {
+		all.notes = used.notes
+	}
 	for lo := 0; lo < t.rows && err == nil; lo += ChunkRows {
 		if err = ctx.Err(); err == nil {
 			err = visit(all.slice(lo, min(t.rows, lo+ChunkRows)))
@@ -43,36 +45,46 @@ func (t *Table) Scan(ctx context.Context, fields []Field, visit func(chunk *Tabl
 }
 
 // A File is a [Source] that reads CSV or Parquet of any length in bounded
-// memory. A workbook is loaded whole.
+// memory, from one file or several. A workbook is loaded whole.
 //
-// A column that is in no field gets its kind from the first chunk in which it
-// has a value.
+// A scan with no fields gives the kinds and forms that [Read] would. In a scan with
+// fields, any other column gets its kind from the first chunk in which it has a value.
 type File struct {
 	name     string
 	names    []string
 	settings *settings
-	file     *os.File
-	info     os.FileInfo // when it was opened
-	spool    string      // a temporary file that is still to be removed, or ""
+	inputs   []input
+	spools   []string // temporary files that are still to be removed
 
-	mutex    sync.Mutex
-	surveyed []profile // by column, from all the rows
+	mutex sync.Mutex
+	// These are by column, from all the rows, once a scan has needed them.
+	kinds, forms []profile
 }
 
 // Open reads a file's header, and keeps the file open for scans. Standard input
-// ("-") or a pipe is first copied to a private temporary file.
+// ("-") or a pipe is first copied to a private temporary file. A folder or a pattern
+// is opened as by [OpenFiles].
 func Open(path string, options ...Option) (*File, error) {
+	return OpenFiles([]string{path}, options...)
+}
+
+// OpenFiles is [Open] for the files that [ReadFiles] would load. Each is open only while it is read.
+func OpenFiles(paths []string, options ...Option) (*File, error) {
 	s, err := newSettings(options)
 	if err != nil {
 		return nil, err
 	}
-	f := &File{name: path, settings: s}
-	if path == "-" {
-		f.name = stdinName
-		err = f.copyFrom(os.Stdin)
-	} else if f.file, f.info, err = openFile(path); err == nil && !f.info.Mode().IsRegular() {
-		pipe := f.file
-		err = errors.Join(f.copyFrom(pipe), pipe.Close())
+	inputs, err := list(paths)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{name: sourceName(paths), settings: s, inputs: inputs}
+	for i := 0; i < len(inputs) && err == nil; i++ {
+		if in := &inputs[i]; in.info == nil || !in.info.Mode().IsRegular() {
+			err = f.spool(in)
+		} else if len(inputs) == 1 {
+			in.file, err = os.Open(in.path)
+		}
 	}
 	if err == nil {
 		var y *typer
@@ -86,18 +98,23 @@ func Open(path string, options ...Option) (*File, error) {
 	return nil, err
 }
 
-func (f *File) copyFrom(r io.Reader) (err error) {
-	if f.file, err = os.CreateTemp("", "tdsnb-input-"); err == nil {
+// spool copies an input that can be read only once.
+func (f *File) spool(in *input) error {
+	content, done, err := in.open()
+	if err != nil {
+		return err
+	}
+	if in.file, err = os.CreateTemp("", "tdsnb-input-"); err == nil {
 		// Where an open file can be removed, not even a killed process leaves it behind.
-		if os.Remove(f.file.Name()) != nil {
-			f.spool = f.file.Name()
+		if os.Remove(in.file.Name()) != nil {
+			f.spools = append(f.spools, in.file.Name())
 		}
-		if _, err = io.Copy(f.file, r); err == nil {
-			f.info, err = f.file.Stat()
+		if _, err = io.Copy(in.file, content); err == nil {
+			in.info, err = in.file.Stat()
 		}
 	}
-	if err != nil {
-		return fmt.Errorf("copying %s to a temporary file: %w", f.name, err)
+	if err = errors.Join(err, done()); err != nil {
+		return fmt.Errorf("copying %s to a temporary file: %w", in.name(), err)
 	}
 	return nil
 }
@@ -105,108 +122,151 @@ func (f *File) copyFrom(r io.Reader) (err error) {
 // Name returns the path that was opened, or "standard input".
 func (f *File) Name() string { return f.name }
 
+// Files returns the files that a scan reads, in order.
+func (f *File) Files() []string { return pathsOf(f.inputs) }
+
 // Names returns the columns' names, in order.
 func (f *File) Names() []string { return slices.Clone(f.names) }
 
-// Close releases the file, and removes any temporary copy.
-func (f *File) Close() error {
-	err := f.file.Close()
-	if f.spool != "" {
-		err = errors.Join(err, os.Remove(f.spool))
+// Close releases the files, and removes any temporary copy.
+func (f *File) Close() (err error) {
+	for _, in := range f.inputs {
+		if in.file != nil {
+			err = errors.Join(err, in.file.Close())
+		}
+	}
+	for _, spool := range f.spools {
+		err = errors.Join(err, os.Remove(spool))
 	}
 	return err
 }
 
 func (f *File) start(fields []Field) (*typer, error) {
-	if err := f.unchanged(); err != nil {
-		return nil, err
-	}
-	rows, err := openRows(f.name, io.NewSectionReader(f.file, 0, f.info.Size()), f.settings)
-	if err != nil {
-		return nil, err
-	}
-	y, err := newTyper(rows, f.settings, fields)
-	if err != nil {
-		rows.close()
-	}
-	return y, err
+	return newTyper(f.name, f.inputs, f.settings, fields)
 }
 
-// unchanged makes sure that every scan sees the same rows.
-func (f *File) unchanged() error {
-	info, err := f.file.Stat()
-	if err == nil && (info.Size() != f.info.Size() || !info.ModTime().Equal(f.info.ModTime())) {
-		err = fmt.Errorf("%s changed while it was being read; try again once it is complete", f.name)
-	}
-	return err
-}
-
-// each observes the file's chunks in turn.
-func (f *File) each(ctx context.Context, fields []Field, do func(*typer, chunk) error) error {
+// Scan implements [Source].
+func (f *File) Scan(ctx context.Context, fields []Field, visit func(chunk *Table) error) error {
 	y, err := f.start(fields)
 	if err != nil {
 		return err
 	}
 	defer y.rows.close()
-	for {
-		c, err := y.rows.next(ctx, ChunkRows)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+	out := chunker{ctx: ctx, visit: visit}
+	surveyedKinds, surveyedForms := len(fields) > 0, false
+	for y.rows.more() {
+		p, err := y.rows.next(ctx, ChunkRows-out.rows)
+		if err != nil {
 			return err
 		}
-		if len(c.lines) == 0 {
-			return f.unchanged()
-		}
-		y.observe(c)
-		if err := do(y, c); err != nil {
-			return err
-		}
-	}
-}
-
-// Scan implements [Source].
-func (f *File) Scan(ctx context.Context, fields []Field, visit func(chunk *Table) error) error {
-	lookedAhead := false
-	return f.each(ctx, fields, func(y *typer, c chunk) error {
-		// In a file sorted by date, the 13th of a month may be far down.
-		if !lookedAhead && len(y.rows.pending.lines) > 0 && y.inDoubt() {
-			lookedAhead = true
-			if err := f.lookAhead(ctx, fields, y); err != nil {
+		if y.weigh(p.chunk); !surveyedKinds && y.rows.more() && slices.ContainsFunc(y.profiles, func(p profile) bool { return !p.settled }) {
+			if err := f.surveyKinds(ctx, y); err != nil {
 				return err
 			}
 		}
-		t, err := y.table(c)
+		surveyedKinds = true
+		// In a file sorted by date, the 13th of a month may be far down.
+		if y.narrow(p.chunk); !surveyedForms && y.rows.more() && y.inDoubt() {
+			surveyedForms = true
+			if err := f.surveyForms(ctx, fields, y); err != nil {
+				return err
+			}
+		}
+		t, err := y.data(p)
 		if err != nil {
 			return err
 		}
-		return visit(t)
+		if err := out.add(t, !y.rows.more()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A chunker hands on tables of any length in chunks of ChunkRows rows.
+type chunker struct {
+	ctx     context.Context
+	visit   func(*Table) error
+	waiting []*Table
+	rows    int // that are waiting
+}
+
+// add hands on the chunks that are full and, with the last table, any rest.
+func (c *chunker) add(t *Table, last bool) error {
+	if c.waiting, c.rows = append(c.waiting, t), c.rows+t.rows; c.rows < ChunkRows && !last {
+		return nil
+	}
+	t, err := joinPieces(c.waiting)
+	c.waiting, c.rows = nil, 0
+	for lo := 0; err == nil && lo < t.rows; lo += ChunkRows {
+		part := t
+		if t.rows > ChunkRows {
+			part = t.slice(lo, min(t.rows, lo+ChunkRows))
+		}
+		if part.rows < ChunkRows && !last {
+			c.waiting, c.rows = []*Table{part}, part.rows
+		} else if err = c.ctx.Err(); err == nil {
+			err = c.visit(part)
+		}
+	}
+	return err
+}
+
+// inDoubt reports whether some column has cells that neither an option nor its own rows so far settle.
+func (y *typer) inDoubt() bool {
+	return slices.ContainsFunc(y.profiles, func(p profile) bool {
+		return p.doubtful != 0 && !p.forms.Single() && y.style.forms&p.kind.forms() == 0
 	})
 }
 
-// inDoubt reports whether some column has cells that the rows so far leave ambiguous.
-func (y *typer) inDoubt() bool {
-	return slices.ContainsFunc(y.profiles, func(p profile) bool { return p.doubtful != 0 && !y.style.evident(p).Single() })
+// survey reads all the rows for what they say, and returns the columns' profiles.
+func (f *File) survey(ctx context.Context, fields []Field, kinds []profile, forms bool) ([]profile, error) {
+	y, err := f.start(fields)
+	if err != nil {
+		return nil, err
+	}
+	defer y.rows.close()
+	copy(y.profiles, kinds)
+	err = y.rows.each(ctx, func(p piece) error {
+		if y.weigh(p.chunk); forms {
+			y.narrow(p.chunk)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := range y.profiles {
+		y.profiles[i].settle()
+	}
+	return y.profiles, nil
 }
 
-// lookAhead narrows y's forms by the whole file, which it reads once for all scans.
-func (f *File) lookAhead(ctx context.Context, fields []Field, y *typer) error {
+// surveyKinds gives y the kinds of the whole source, which it reads once for all scans.
+func (f *File) surveyKinds(ctx context.Context, y *typer) (err error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if !slices.EqualFunc(f.surveyed, y.profiles, func(all, p profile) bool { return !p.known || all.kind == p.kind }) {
-		var profiles []profile
-		err := f.each(ctx, fields, func(survey *typer, _ chunk) error {
-			profiles = survey.profiles
-			return nil
-		})
-		if err != nil {
+	if f.kinds == nil {
+		f.kinds, err = f.survey(ctx, nil, nil, false)
+	}
+	copy(y.profiles, f.kinds)
+	return err
+}
+
+// surveyForms narrows y's forms by the whole source, which it reads once for all scans.
+func (f *File) surveyForms(ctx context.Context, fields []Field, y *typer) (err error) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if !slices.EqualFunc(f.forms, y.profiles, func(all, p profile) bool { return !p.known || all.kind == p.kind }) {
+		if f.forms, err = f.survey(ctx, fields, y.profiles, true); err != nil {
 			return err
 		}
-		f.surveyed = profiles
 	}
-	for i, all := range f.surveyed {
+	for i, all := range f.forms {
 		if p := &y.profiles[i]; p.forms&all.forms != 0 {
-			p.forms &= all.forms
+			p.forms, p.dots = p.forms&all.forms, all.dots
 		}
 	}
-	y.style.learn(f.surveyed)
+	y.style.learn(f.forms)
 	return nil
 }

@@ -78,6 +78,9 @@ func TestLateRowsAndEarlyRowsAreReadAlike(t *testing.T) {
 		{"late stray text", "1;2", "1;high", `error: line 32770…"high"`, nil},
 		{"late first value", "1;", "1;high", `k=1|1 x=_|"high"`, nil},
 		{"late digits among text", "1;A7", "1;007", `k=1|1 x="A7"|"007"`, nil},
+		{"late words among a few numbers", "1;2", "1;5+\n1;5+\n1;5+", `k=1|1 x="2"|"5+"`, nil},
+		{"late numbers below a remark", "1;soon", strings.Repeat("1;2.5\n", 3*table.ChunkRows) + "1;7", `k=1|1 x="soon"|"7"`, nil},
+		{"late order against another column", "13/01/2024;01/02/2024", "13/01/2024;01/13/2024", "k=@2024-01-13|@2024-01-13 x=@2024-01-02|@2024-01-13", nil},
 		{"late proof that NA is a region", "1;NA", "1;EU", `k=1|1 x="NA"|"EU"`, nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {

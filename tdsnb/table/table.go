@@ -14,7 +14,8 @@ type Table struct {
 	name    string
 	rows    int
 	columns []*Column
-	index   map[string]int // by Fold of the name
+	index   *nameIndex
+	files   []string // that it was read from
 	origin  *origin
 	notes   []string
 }
@@ -30,24 +31,30 @@ func New(columns ...*Column) (*Table, error) {
 
 // of returns a table of other columns for t's rows.
 func (t *Table) of(columns []*Column) (*Table, error) {
-	index := make(map[string]int, len(columns))
+	index := newNameIndex()
 	for i, c := range columns {
 		if c == nil {
 			return nil, fmt.Errorf("column %d is nil", i+1)
 		}
-		key := Fold(c.Name())
-		if key == "" {
+		if Fold(c.Name()) == "" {
 			return nil, fmt.Errorf("column %d has no name", i+1)
 		}
-		if first, taken := index[key]; taken {
+		if first, taken := index.add(c.Name()); taken {
 			return nil, fmt.Errorf("columns %d and %d are both named %s; rename one", first+1, i+1, quote(c.Name()))
 		}
 		if c.Len() != t.rows {
 			return nil, fmt.Errorf("column %s has %d rows, but the table has %d", quote(c.Name()), c.Len(), t.rows)
 		}
-		index[key] = i
 	}
-	return &Table{t.name, t.rows, columns, index, t.origin, t.notes}, nil
+	for i, c := range columns {
+		if !c.field.Exact && index.needsCase(c.Name()) {
+			columns[i] = c.Renamed(c.Name())
+			columns[i].field.Exact = true
+		}
+	}
+	other := *t
+	other.columns, other.index = columns, index
+	return &other, nil
 }
 
 // FromMatrix copies a matrix into a table. Give a name for each column, or
@@ -74,8 +81,11 @@ func FromMatrix(m mat.Matrix, names ...string) (*Table, error) {
 // Len returns the number of rows.
 func (t *Table) Len() int { return t.rows }
 
-// Name returns the file that the table was read from, or "".
+// Name returns the file, folder or pattern that the table was read from, or "".
 func (t *Table) Name() string { return t.name }
+
+// Files returns the files that the table was read from.
+func (t *Table) Files() []string { return slices.Clone(t.files) }
 
 // Notes says, in sentences, what reading left out or renamed: a title, a row of
 // totals, repeated names. In a scan, the last chunk has them all.
@@ -97,12 +107,16 @@ func (t *Table) Columns() []*Column { return slices.Clone(t.columns) }
 // for a table made in Go. It is unchanged by taking, filtering and sampling.
 func (t *Table) Where(row int) string { return t.origin.where(row) }
 
-// Column finds a column by the [Fold] of its name. The error is a [*MissingColumnError].
-func (t *Table) Column(name string) (*Column, error) {
-	if i, ok := t.index[Fold(name)]; ok {
+// Column finds a column by its name or, failing that, the only one with the same
+// [Fold]. The error is a [*MissingColumnError].
+func (t *Table) Column(name string) (*Column, error) { return t.Find(Field{Name: name}) }
+
+// Find is [Table.Column] for a field, whose name may have to match in case too.
+func (t *Table) Find(f Field) (*Column, error) {
+	if i, ok := t.index.find(f.Name, f.Exact); ok {
 		return t.columns[i], nil
 	}
-	return nil, missingColumn(t.name, name, t.Names(), t.Notes())
+	return nil, missingColumn(t.name, f.Name, t.Names(), t.Notes())
 }
 
 // Select returns the named columns, in the order given.
@@ -138,7 +152,7 @@ func (t *Table) With(columns ...*Column) (*Table, error) {
 		if c == nil {
 			return nil, errors.New("a column is nil")
 		}
-		if i, ok := t.index[Fold(c.Name())]; ok {
+		if i, ok := t.index.find(c.Name(), c.field.Exact); ok {
 			all[i] = c
 		} else {
 			all = append(all, c)

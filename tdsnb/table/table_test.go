@@ -25,7 +25,7 @@ func TestColumnsFromGo(t *testing.T) {
 	tabletest.Want(t, `x=1|_ c="null"|_ t=@2024-01-31 23:00:00|_`)(
 		table.New(numbers, table.Texts("c", []string{"null", ""}), table.Times("t", []time.Time{evening, {}})))
 
-	tabletest.Want(t, "error: both named")(table.New(numbers, table.Numbers(" X", values)))
+	tabletest.Want(t, "error: both named")(table.New(numbers, table.Numbers(" x", values)))
 	tabletest.Want(t, "error: has 0 rows")(table.New(numbers, table.Numbers("y", nil)))
 	tabletest.Want(t, "error: no name")(table.New(table.Numbers(" ", nil)))
 	tabletest.Want(t, "error: nil")(table.New(nil))
@@ -158,10 +158,16 @@ func TestSave(t *testing.T) {
 	must(0, long.Save(filepath.Join(folder, "out.csv")))
 	tabletest.Want(t, tabletest.Describe(long))(table.Read(filepath.Join(folder, "out.csv")))
 
+	pair := read("a,b\n\"1,5\",x y\n")
+	must(0, pair.Save(filepath.Join(folder, "out.TSV")))
+	if got := string(must(os.ReadFile(filepath.Join(folder, "out.TSV")))); got != "a\tb\n1,5\tx y\n" {
+		t.Errorf("got %q", got)
+	}
+
 	tabletest.Want(t, "error: is an input")(nil, rows.Head(0).Save(source))
 	tabletest.Want(t, "error: saved as CSV")(nil, rows.Save(filepath.Join(folder, "out.xlsx")))
 	tabletest.Want(t, "error: no columns")(nil, must(rows.Drop("x")).Save(filepath.Join(folder, "none.csv")))
-	if left := must(os.ReadDir(folder)); len(left) != 2 {
+	if left := must(os.ReadDir(folder)); len(left) != 3 {
 		t.Errorf("left %v", left)
 	}
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -13,7 +14,7 @@ import (
 // readColumn types cells by their profile and, where it is not nil, by the
 // field that the training rows had.
 func readColumn(name string, cells raw.Cells, from *origin, s *style, p profile, trained *Field) *Column {
-	c := &Column{field: Field{Name: name, Kind: p.kind, Missing: s.missing}, cells: cells, origin: from, style: s, profile: p}
+	c := &Column{field: Field{Name: name, Kind: p.kind, Exact: p.exact, Missing: s.missing}, cells: cells, origin: from, style: s, profile: p}
 	if trained != nil {
 		c.field.Missing = union(s.missing, trained.Missing)
 	}
@@ -21,28 +22,47 @@ func readColumn(name string, cells raw.Cells, from *origin, s *style, p profile,
 		c.readText(trained)
 		return c
 	}
-	r := valueReader{kind: p.kind, forms: s.settle(p, trained), unit: p.unit}
-	r.serials, r.truths = p.serial || trained != nil, trained != nil && trained.Binary
+	r := valueReader{kind: p.kind, forms: s.settle(p, trained), unit: p.unit, truths: trained != nil && trained.Binary}
+	if p.serial || trained != nil {
+		r.epochs = s.epochs(p, trained)
+	}
 	if !p.known {
 		r.forms = p.kind.forms()
 	}
-	c.assumed = p.doubtful != 0 && !s.evident(p).Single()
-	c.field.Decimal, c.field.Dates = (r.forms & parse.Marks).Name(), (r.forms & parse.Orders).Name()
-	c.field.Unit, c.field.Separator = p.unit, separatorName(s.separator)
 	if trained != nil && !fitsUnit(p.unit, trained.Unit) {
 		r.unit = trained.Unit
 	}
+	c.assumed = p.doubtful != 0 && !s.evident(p).Single()
+	c.field.Decimal, c.field.Dates = (r.forms & parse.Marks).Name(), (r.forms & parse.Orders).Name()
+	if p.serial {
+		c.field.Dates = r.epochs.Name()
+	}
+	c.field.Unit, c.field.Separator, c.field.Dotted = r.unit, separatorName(s.separator), p.dots
 
 	c.floats = make([]float64, cells.Len())
 	flaws := sync.OnceValue(func() []flaw {
 		c.flaws = make([]flaw, cells.Len())
 		return c.flaws
 	})
+	offsets := sync.OnceValue(func() []int32 {
+		c.offsets = slices.Repeat([]int32{unstated}, cells.Len())
+		return c.offsets
+	})
 	parallel.For(len(cells.Parts), func(i int) {
 		start := cells.Start(i)
-		r.readPart(&cells.Parts[i], c.floats[start:], func(row int, f flaw) { flaws()[start+row] = f })
+		r.readPart(&cells.Parts[i], c.floats[start:], func(row int, v value) {
+			if v.flaw != sound {
+				flaws()[start+row] = v.flaw
+			} else {
+				offsets()[start+row] = v.offset
+			}
+		})
 	})
 	c.blankOut(c.field.Missing)
+	if p.kind == Time {
+		c.zone = cmp.Or(s.zone, p.zone)
+		return c.onClock(trained)
+	}
 	return c
 }
 
@@ -68,81 +88,109 @@ type valueReader struct {
 	forms parse.Forms
 	unit  string
 
-	serials bool // a number may stand for a date
-	truths  bool // a word may stand for 0 or 1
+	epochs parse.Forms // from which a number may count days; none if it cannot stand for a time
+	truths bool        // a word may stand for 0 or 1
 }
 
-func (r valueReader) readPart(part *raw.Part, values []float64, flag func(row int, f flaw)) {
+// A value is what one cell was read as.
+type value struct {
+	number float64
+	flaw   flaw
+	zoned  bool
+	offset int32
+}
+
+func flawed(f flaw) value { return value{number: math.NaN(), flaw: f} }
+
+// readPart fills in numbers, and reports the values that have a flaw or an offset.
+func (r valueReader) readPart(part *raw.Part, numbers []float64, report func(row int, v value)) {
 	mark := r.forms.Mark()
 	bare := r.kind == Number && (r.unit == "" || parse.IsCurrency(r.unit))
 	for i := range part.Len() {
-		value, ok := part.Number(i)
+		number, ok := part.Number(i)
 		if !ok && bare {
-			value, ok = parse.Plain(part.Written(i), mark)
+			number, ok = parse.Plain(part.Written(i), mark)
 		}
-		f := sound
+		v := value{number: number}
 		if !ok || !bare {
-			value, f = r.read(part, i)
+			v = r.read(part, i)
 		}
-		if f == sound && math.IsInf(value, 0) {
-			f = infinite
+		if math.IsInf(v.number, 0) {
+			v.flaw = infinite
 		}
-		if values[i] = value; f != sound {
-			flag(i, f)
+		if numbers[i] = v.number; v.flaw != sound || v.zoned {
+			report(i, v)
 		}
 	}
 }
 
 // read takes the long way, for any cell.
-func (r valueReader) read(part *raw.Part, i int) (float64, flaw) {
+func (r valueReader) read(part *raw.Part, i int) value {
 	stored, isStored := part.Number(i)
-	if isStored && r.kind == Number {
-		return stored, sound
-	}
 	cell := part.Written(i)
-	if cell == "" && !isStored {
-		return math.NaN(), sound
+	switch {
+	case isStored && r.kind == Number:
+		return value{number: stored}
+	case isStored:
+		return r.serial(stored)
+	case cell == "":
+		return value{number: math.NaN()}
 	}
-	stray, either, other := notNumber, eitherMark, otherMark
+	either, other := eitherMark, otherMark
 	if r.kind == Time {
-		stray, either, other = notTime, eitherOrder, otherOrder
+		either, other = eitherOrder, otherOrder
 	}
 	reading := r.kind.read(cell)
-	value, agreed := reading.In(r.forms)
+	number, agreed := reading.In(r.forms)
 	switch {
-	case agreed && (reading.Unit == r.unit || reading.Unit == "" && (value == 0 || math.IsInf(value, 0) || parse.IsCurrency(r.unit))):
-		return value, sound
-	case agreed && r.unit == "" && parse.IsCurrency(reading.Unit):
-		return value, sound
 	case agreed:
-		return math.NaN(), otherUnit
+		return r.inUnit(number, &reading)
 	case reading.Forms&r.forms != 0:
-		return math.NaN(), either
+		return flawed(either)
 	case reading.Forms != 0:
-		return math.NaN(), other
-	case !isStored && blankCell(cell):
-		return math.NaN(), sound
+		return flawed(other)
+	case blankCell(cell):
+		return value{number: math.NaN()}
+	case r.kind == Time:
+		reading = parse.Number(cell)
+		if number, ok := reading.In(parse.Marks); ok && reading.Unit == "" {
+			return r.serial(number)
+		}
+		return flawed(notTime)
 	}
-	if value, ok := r.standIn(part.At(i)); ok {
-		return value, sound
+	switch truth, ok := truths[Fold(cell)]; {
+	case !ok && parse.Time(cell).Forms != 0:
+		return flawed(dateNotNumber)
+	case !ok || !r.truths:
+		return flawed(notNumber)
+	case truth:
+		return value{number: 1}
 	}
-	return math.NaN(), stray
+	return value{}
 }
 
-// standIn reads a number for a date, or a word for 0 or 1, where that is allowed.
-func (r valueReader) standIn(cell string) (float64, bool) {
-	if r.kind == Time {
-		reading := parse.Number(cell)
-		if serial, ok := reading.In(parse.Marks); ok && r.serials && reading.Unit == "" {
-			return parse.Serial(serial)
-		}
-		return 0, false
+// inUnit gives a cell's number in the column's unit.
+func (r valueReader) inUnit(number float64, reading *parse.Reading) value {
+	if converted, ok := parse.Convert(number, reading.Unit, r.unit); ok {
+		return value{number: converted, zoned: reading.Zoned, offset: int32(reading.Offset)}
 	}
-	truth, ok := truths[Fold(cell)]
-	if truth {
-		return 1, ok && r.truths
+	if reading.Unit == "" && (number == 0 || math.IsInf(number, 0) || parse.IsCurrency(r.unit)) || r.unit == "" && parse.IsCurrency(reading.Unit) {
+		return value{number: number}
 	}
-	return 0, ok && r.truths
+	return flawed(otherUnit)
+}
+
+// serial reads a number that stands for a time.
+func (r valueReader) serial(number float64) value {
+	reading, possible := parse.Serial(number, r.epochs)
+	seconds, settled := reading.In(parse.Orders)
+	switch {
+	case r.epochs == 0 || !possible:
+		return flawed(notTime)
+	case !settled:
+		return flawed(eitherEpoch)
+	}
+	return value{number: seconds, zoned: reading.Zoned}
 }
 
 // blankOut blanks the cells that the user declared missing. Numbers match by

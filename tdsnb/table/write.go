@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -22,12 +23,25 @@ import (
 // would run as a formula gets an apostrophe in front. Reading removes it again.
 type Writer struct {
 	out    io.Writer
+	comma  rune
 	names  []string
 	blocks [8]bytes.Buffer // formatted side by side
 }
 
 // NewWriter returns a Writer of comma-separated UTF-8 text.
-func NewWriter(w io.Writer) *Writer { return &Writer{out: w} }
+func NewWriter(w io.Writer) *Writer { return &Writer{out: w, comma: ','} }
+
+// NewWriterFor is NewWriter for a file of some name: tabs separate the cells if
+// that ends in .tsv or .tab. A name that promises another format is an error.
+func NewWriterFor(w io.Writer, name string) (*Writer, error) {
+	switch ending := strings.ToLower(filepath.Ext(name)); ending {
+	case ".tsv", ".tab":
+		return &Writer{out: w, comma: '\t'}, nil
+	case ".parquet", ".pq", ".feather", ".arrow", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".gz", ".bz2", ".xz", ".zst", ".zip":
+		return nil, fmt.Errorf("cannot write %s: tables are saved as CSV or TSV; end the name in .csv or .tsv, not %s", name, ending)
+	}
+	return NewWriter(w), nil
+}
 
 // Write writes t's rows, after the header if this is the first call. Nothing
 // stays buffered.
@@ -37,7 +51,7 @@ func (w *Writer) Write(t *Table) error {
 		return errors.New("a table with no columns cannot be written")
 	case w.names == nil:
 		w.names = names
-		format(&w.blocks[0], 1, len(names), func(_, column int) string { return names[column] })
+		w.format(&w.blocks[0], 1, len(names), func(_, column int) string { return names[column] })
 		if _, err := w.blocks[0].WriteTo(w.out); err != nil {
 			return err
 		}
@@ -47,7 +61,7 @@ func (w *Writer) Write(t *Table) error {
 	const blockRows = ChunkRows / len(w.blocks)
 	for start := 0; start < t.rows; start += ChunkRows {
 		parallel.Blocks(min(ChunkRows, t.rows-start), blockRows, func(lo, hi int) {
-			format(&w.blocks[lo/blockRows], hi-lo, len(t.columns), func(row, column int) string {
+			w.format(&w.blocks[lo/blockRows], hi-lo, len(t.columns), func(row, column int) string {
 				return t.columns[column].Text(start + lo + row)
 			})
 		})
@@ -61,8 +75,9 @@ func (w *Writer) Write(t *Table) error {
 }
 
 // format appends records to a buffer, which cannot fail.
-func format(out *bytes.Buffer, rows, columns int, cell func(row, column int) string) {
+func (w *Writer) format(out *bytes.Buffer, rows, columns int, cell func(row, column int) string) {
 	records := csv.NewWriter(out)
+	records.Comma = w.comma
 	record := make([]string, columns)
 	for row := range rows {
 		for column := range record {
@@ -104,14 +119,15 @@ func unguard(cell string) string {
 // WriteCSV writes the table as a [Writer] does.
 func (t *Table) WriteCSV(w io.Writer) error { return NewWriter(w).Write(t) }
 
-// Save writes the table to a CSV file, which appears whole or not at all. It
-// will not replace the file that the table was read from.
+// Save writes the table to a CSV or TSV file, as [NewWriterFor] chooses, which appears
+// whole or not at all. It will not replace a file that the table was read from.
 func (t *Table) Save(path string) error {
-	if slices.Contains([]string{".parquet", ".xlsx", ".xls", ".gz", ".tsv"}, strings.ToLower(filepath.Ext(path))) {
-		return fmt.Errorf("cannot save %s: tables are saved as CSV; end the name in .csv", path)
-	}
-	if err := outfile.Check([]string{path}, t.name); err != nil {
+	w, err := NewWriterFor(nil, path)
+	if err := cmp.Or(err, outfile.Check([]string{path}, t.files...)); err != nil {
 		return err
 	}
-	return outfile.Write(outfile.File{Path: path, Write: t.WriteCSV})
+	return outfile.Write(outfile.File{Path: path, Write: func(file io.Writer) error {
+		w.out = file
+		return w.Write(t)
+	}})
 }

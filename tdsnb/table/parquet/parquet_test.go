@@ -2,6 +2,7 @@ package parquet_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,6 +40,48 @@ func TestTimesAreLocal(t *testing.T) {
 	tabletest.Want(t, "local=@2024-01-31 18:30:00|@2024-07-31 18:30:00")(table.Read("testdata/zone.parquet"))
 }
 
+func TestTypesThatOnlyArrowRecords(t *testing.T) {
+	rows, err := table.Read("testdata/origins.parquet")
+	tabletest.Want(t, strings.Join([]string{
+		"s=0.025|-36", "ms=0.025|-36", "ns=0.025|-36", "trip.us=0.025|-36", "month=@2024-02-01|@1969-12-01", "week=@2024-01-29|@1969-12-29",
+		`quarter="2024Q1"|"1969Q4"`, "hour=@2024-02-01 05:00:00|@1969-12-31 23:00:00", "paris=@2024-01-31 19:30:00|@2024-07-31 20:30:00",
+		"price=12345678901234567000|-0.05",
+	}, " "))(rows, err)
+
+	rows, _ = rows.Select("paris", "price")
+	var written strings.Builder
+	if err := rows.Take([]int{1, 0}).WriteCSV(&written); err != nil ||
+		written.String() != "paris,price\n2024-07-31 20:30:00+02:00,-0.0500\n2024-01-31 19:30:00+01:00,12345678901234567890.1230\n" {
+		t.Errorf("%v: wrote %s", err, &written)
+	}
+	if zones := rows.Columns()[0].Field().Zones; !slices.Equal(zones, []string{"Europe/Paris"}) {
+		t.Errorf("the zones are %q", zones)
+	}
+}
+
+// The files were made from pyarrow's by editing their pages and footers, and pyarrow reads them.
+func TestRareEncodings(t *testing.T) {
+	for name, want := range map[string]string{"lz4-bare": "x=1|2|3", "lz4-hadoop": "x=1|2|3", "empty-page": "x=_|_|_"} {
+		tabletest.Want(t, want)(table.Read("testdata/" + name + ".parquet"))
+	}
+	// A codec that the library lacks is not damage.
+	lzo := bytes.Replace(fixture(t, "lz4-bare"), []byte("\x01x\x15\x0a"), []byte("\x01x\x15\x06"), 1)
+	tabletest.Want(t, "error: library cannot read…LZO")(table.ReadCSV(bytes.NewReader(lzo)))
+}
+
+func TestTightlyPackedIndicators(t *testing.T) {
+	file, err := table.Open("testdata/indicators.parquet") // 80 million cells
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	enough := errors.New("enough")
+	err = file.Scan(t.Context(), []table.Field{{Name: "c0", Kind: table.Text}}, func(*table.Table) error { return enough })
+	if !errors.Is(err, enough) {
+		t.Error(err)
+	}
+}
+
 func TestStoredNumbersIgnoreTheDecimalOption(t *testing.T) {
 	tabletest.Want(t, "X=1.234")(table.Read(save(t, []struct{ X float64 }{{1.234}}), table.Decimal(',')))
 }
@@ -73,7 +116,7 @@ func TestScanCutsAcrossRowGroups(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	tabletest.Want(t, `error: row 1…"S"…1 MiB`)(table.Read(save(t, []struct{ S string }{{strings.Repeat("x", 1<<20+1)}})))
+	tabletest.Want(t, `error: row 2…"S"…1 MiB`)(table.Read(save(t, []struct{ S string }{{"a"}, {strings.Repeat("x", 1<<20+1)}, {"z"}})))
 	tabletest.Want(t, "error: no column of single values")(table.Read(save(t, []struct{ L []int }{{[]int{1}}})))
 	tabletest.Want(t, "error: damaged")(table.ReadCSV(bytes.NewReader(fixture(t, "types")[:500])))
 }
@@ -87,7 +130,7 @@ func fixture(t testing.TB, name string) []byte {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, name := range []string{"types", "zone"} {
+	for _, name := range []string{"types", "zone", "origins"} {
 		data := fixture(f, name)
 		f.Add(data)
 		for at := 5; at < len(data); at += 61 {

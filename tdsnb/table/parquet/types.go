@@ -1,189 +1,194 @@
 package parquet
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
-	"encoding/json"
+	"fmt"
 	"math"
 	"math/big"
 	"strconv"
+	"strings"
 	"time"
-	_ "time/tzdata" // so that a zone's name means the same on every machine
 	"unicode/utf8"
 
-	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/format"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+	"github.com/google/uuid"
+	"github.com/x448/float16"
 
 	"github.com/tds-learning/tds/tdsnb/table/internal/raw"
 )
 
-// A converter adds a value that is not null, as the cell that a CSV export would have.
-type converter func(b *raw.Builder, v parquet.Value)
+const secondsPerDay = 24 * 60 * 60
 
-// types holds what the footer says about the leaves, beyond their own Type.
-type types struct {
-	leaves []format.SchemaElement
-	zones  map[string]*time.Location
-}
+// A batchReader adds some rows of a column, as the cells that a CSV export would have.
+type batchReader func(chunk file.ColumnChunkReader, b *raw.Builder, most int) (rows int, err error)
 
-func newTypes(file *parquet.File) types {
-	t := types{zones: map[string]*time.Location{}}
-	for _, element := range file.Metadata().Schema[1:] {
-		if element.Type.Valid {
-			t.leaves = append(t.leaves, element)
+// batches returns the batchReader for one of the physical types. Add is for a value that is not null.
+func batches[T any](leaf *schema.Column, add func(*raw.Builder, T)) batchReader {
+	const size = 256 // so that little is read past a limit
+	values, levels := make([]T, size), make([]int16, size)
+	return func(chunk file.ColumnChunkReader, b *raw.Builder, most int) (int, error) {
+		rows, filled, err := chunk.(interface {
+			ReadBatchInPage(size int64, values []T, definitions, repetitions []int16) (int64, int, error)
+		}).ReadBatchInPage(int64(min(most, size)), values, levels, nil)
+		if err != nil {
+			return 0, err
 		}
-	}
-	// Parquet keeps instants in UTC. The zone, and so the local hour, is in pandas' own notes.
-	var pandas struct {
-		Columns []struct {
-			Name     string `json:"field_name"`
-			Metadata struct{ Timezone string }
-		}
-	}
-	notes, _ := file.Lookup("pandas")
-	_ = json.Unmarshal([]byte(notes), &pandas) // without them, times stay in UTC
-	for _, c := range pandas.Columns {
-		if offset, err := time.Parse("-07:00", c.Metadata.Timezone); err == nil {
-			_, seconds := offset.Zone()
-			t.zones[c.Name] = time.FixedZone("", seconds)
-		} else if zone, err := time.LoadLocation(c.Metadata.Timezone); err == nil {
-			t.zones[c.Name] = zone
-		}
-	}
-	return t
-}
-
-func (t types) converter(c *parquet.Column) converter {
-	logical := t.leaves[c.Index()].LogicalType.Value
-	if known := c.Type().LogicalType(); logical == nil && known != nil {
-		logical = known.Value // an older writer's converted type
-	}
-	zone := time.UTC
-	if local, ok := t.zones[c.Name()]; ok && len(c.Path()) == 1 {
-		zone = local
-	}
-	addTime := func(b *raw.Builder, seconds, nanoseconds int64) {
-		b.Add(raw.FormatTime(time.Unix(seconds, nanoseconds).In(zone)))
-	}
-	const day = 24 * 60 * 60
-
-	switch logical := logical.(type) {
-	case *format.DateType:
-		return func(b *raw.Builder, v parquet.Value) { addTime(b, integer(v)*day, 0) }
-	case *format.TimestampType:
-		perSecond := ticksPerSecond(logical.Unit)
-		return func(b *raw.Builder, v parquet.Value) {
-			addTime(b, v.Int64()/perSecond, v.Int64()%perSecond*(1e9/perSecond))
-		}
-	case *format.TimeType:
-		tick := 1e9 / ticksPerSecond(logical.Unit)
-		return func(b *raw.Builder, v parquet.Value) { b.Add(raw.FormatClock(time.Duration(integer(v) * tick))) }
-	case *format.DecimalType:
-		return func(b *raw.Builder, v parquet.Value) { addDecimal(b, v, int(logical.Scale)) }
-	case *format.IntType:
-		if !logical.IsSigned {
-			return addUnsigned
-		}
-	case *format.Float16Type:
-		return func(b *raw.Builder, v parquet.Value) { b.AddNumber(half(binary.LittleEndian.Uint16(v.ByteArray()))) }
-	case *format.UUIDType:
-		return func(b *raw.Builder, v parquet.Value) {
-			id := hex.EncodeToString(v.ByteArray())
-			b.Add(id[:8] + "-" + id[8:12] + "-" + id[12:16] + "-" + id[16:20] + "-" + id[20:])
-		}
-	}
-	return func(b *raw.Builder, v parquet.Value) {
-		switch v.Kind() {
-		case parquet.Double:
-			b.AddNumber(v.Double())
-		case parquet.Float:
-			// The float32 nearest to 0.1 stands for 0.1, and must equal a CSV file's 0.1.
-			var digits [32]byte
-			value, _ := strconv.ParseFloat(string(strconv.AppendFloat(digits[:0], float64(v.Float()), 'g', -1, 32)), 64)
-			b.AddNumber(value)
-		case parquet.Int32, parquet.Int64:
-			if n := integer(v); n > -exact && n < exact {
-				b.AddNumber(float64(n))
+		left := values[:filled:filled]
+		for row, level := range levels[:rows] {
+			before := b.Bytes()
+			if level < leaf.MaxDefinitionLevel() {
+				b.Add("")
+			} else if add(b, left[0]); b.Bytes()-before > raw.MaxCellBytes {
+				return row, raw.ErrCell
 			} else {
-				b.Add(strconv.FormatInt(n, 10))
-			}
-		case parquet.Boolean:
-			b.Add(strconv.FormatBool(v.Boolean()))
-		case parquet.Int96:
-			// The timestamp of Impala and Spark: nanoseconds of the day, then the Julian day.
-			const julianEpoch = 2440588
-			words := v.Int96()
-			addTime(b, (int64(words[2])-julianEpoch)*day, int64(words[1])<<32|int64(words[0]))
-		default:
-			if text := v.ByteArray(); utf8.Valid(text) {
-				b.AddBytes(text)
-			} else {
-				b.Add("0x" + hex.EncodeToString(text))
+				left = left[1:]
 			}
 		}
+		return int(rows), nil
 	}
+}
+
+func newBatchReader(leaf *schema.Column, from origin) (batchReader, error) {
+	switch leaf.PhysicalType() {
+	case parquet.Types.Boolean:
+		return batches(leaf, func(b *raw.Builder, v bool) { b.Add(strconv.FormatBool(v)) }), nil
+	case parquet.Types.Double:
+		return batches(leaf, (*raw.Builder).AddNumber), nil
+	case parquet.Types.Float:
+		return batches(leaf, addFloat32), nil
+	case parquet.Types.Int96: // which is UTC from Spark, and local time from Impala
+		return batches(leaf, func(b *raw.Builder, v parquet.Int96) { b.Add(formatTime(v.ToTime(), from.zone)) }), nil
+	case parquet.Types.ByteArray:
+		add := bytesAdder(leaf)
+		return batches(leaf, func(b *raw.Builder, v parquet.ByteArray) { add(b, v) }), nil
+	case parquet.Types.FixedLenByteArray:
+		add := bytesAdder(leaf)
+		return batches(leaf, func(b *raw.Builder, v parquet.FixedLenByteArray) { add(b, v) }), nil
+	}
+	add, err := integerAdder(leaf, from)
+	if leaf.PhysicalType() == parquet.Types.Int32 {
+		return batches(leaf, func(b *raw.Builder, v int32) { add(b, int64(v)) }), err
+	}
+	return batches(leaf, add), err
+}
+
+// addFloat32 takes the float32 nearest to 0.1 for 0.1, which must equal a CSV file's 0.1.
+func addFloat32(b *raw.Builder, v float32) {
+	var digits [32]byte
+	value, _ := strconv.ParseFloat(string(strconv.AppendFloat(digits[:0], float64(v), 'g', -1, 32)), 64)
+	b.AddNumber(value)
+}
+
+// formatTime writes an instant with its offset in a zone, or if that is nil, as a wall clock.
+func formatTime(t time.Time, zone *time.Location) string {
+	if zone == nil {
+		return raw.FormatTime(t.UTC())
+	}
+	return raw.FormatInstant(t.In(zone))
 }
 
 // exact bounds the integers that a float64 holds. Larger ones, which are IDs, keep their digits as text.
 const exact = 1 << 53
 
-func integer(v parquet.Value) int64 {
-	if v.Kind() == parquet.Int32 {
-		return int64(v.Int32())
-	}
-	return v.Int64()
+var ticks = map[schema.TimeUnitType]time.Duration{
+	schema.TimeUnitMillis: time.Millisecond, schema.TimeUnitMicros: time.Microsecond, schema.TimeUnitNanos: time.Nanosecond,
 }
 
-func addUnsigned(b *raw.Builder, v parquet.Value) {
-	switch n := v.Uint64(); {
-	case v.Kind() == parquet.Int32:
-		b.AddNumber(float64(v.Uint32()))
-	case n < exact:
-		b.AddNumber(float64(n))
-	default:
-		b.Add(strconv.FormatUint(n, 10))
+func integerAdder(leaf *schema.Column, from origin) (func(*raw.Builder, int64), error) {
+	unsigned := false
+	switch logical := leaf.LogicalType().(type) {
+	case schema.DateLogicalType:
+		return func(b *raw.Builder, n int64) { b.Add(formatTime(time.Unix(n*secondsPerDay, 0), nil)) }, nil
+	case schema.TimestampLogicalType:
+		tick, zone := ticks[logical.TimeUnit()], from.zone
+		if logical.IsAdjustedToUTC() {
+			zone = cmp.Or(zone, time.UTC)
+		}
+		return func(b *raw.Builder, n int64) { b.Add(formatTime(time.Unix(split(n, tick)), zone)) }, nil
+	case schema.TimeLogicalType:
+		from.duration = ticks[logical.TimeUnit()]
+	case schema.DecimalLogicalType:
+		return func(b *raw.Builder, n int64) { addDecimal(b, big.NewInt(n), int(logical.Scale())) }, nil
+	case schema.IntLogicalType:
+		unsigned = !logical.IsSigned()
+	}
+	switch {
+	case from.duration != 0:
+		return func(b *raw.Builder, n int64) { b.Add(raw.FormatClock(split(n, from.duration))) }, nil
+	case from.period != "":
+		write, err := periodWriter(from.period)
+		return func(b *raw.Builder, n int64) { b.Add(write(n)) }, err
+	case unsigned && leaf.PhysicalType() == parquet.Types.Int32:
+		return func(b *raw.Builder, n int64) { b.AddNumber(float64(uint32(n))) }, nil
+	}
+	return func(b *raw.Builder, n int64) {
+		switch {
+		case unsigned && uint64(n) >= exact:
+			b.Add(strconv.FormatUint(uint64(n), 10))
+		case n <= -exact || n >= exact:
+			b.Add(strconv.FormatInt(n, 10))
+		default:
+			b.AddNumber(float64(n))
+		}
+	}, nil
+}
+
+func bytesAdder(leaf *schema.Column) func(*raw.Builder, []byte) {
+	switch logical := leaf.LogicalType().(type) {
+	case schema.DecimalLogicalType:
+		return func(b *raw.Builder, v []byte) {
+			if len(v) > 128 {
+				b.AddNumber(math.Inf(1)) // past any float64, and slow to convert
+				return
+			}
+			n := new(big.Int).SetBytes(v)
+			if len(v) > 0 && v[0] >= 0x80 { // two's complement
+				n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(v))))
+			}
+			addDecimal(b, n, int(logical.Scale()))
+		}
+	case schema.Float16LogicalType:
+		return func(b *raw.Builder, v []byte) {
+			b.AddNumber(float64(float16.Frombits(binary.LittleEndian.Uint16(v)).Float32()))
+		}
+	case schema.UUIDLogicalType:
+		return func(b *raw.Builder, v []byte) { b.Add(uuid.UUID(v).String()) }
+	case schema.IntervalLogicalType:
+		return addInterval
+	}
+	return func(b *raw.Builder, v []byte) {
+		if utf8.Valid(v) {
+			b.Add(string(v))
+		} else {
+			b.Add("0x" + hex.EncodeToString(v))
+		}
 	}
 }
 
-func ticksPerSecond(unit format.TimeUnit) int64 {
-	switch unit.Value.(type) {
-	case *format.MilliSeconds:
-		return 1e3
-	case *format.MicroSeconds:
-		return 1e6
+// addDecimal adds n over 10^scale, with all its digits.
+func addDecimal(b *raw.Builder, n *big.Int, scale int) {
+	digits, negative := strings.CutPrefix(n.String(), "-")
+	if scale > 0 {
+		digits = strings.Repeat("0", max(0, min(scale, raw.MaxCellBytes)+1-len(digits))) + digits
+		digits = digits[:len(digits)-scale] + "." + digits[len(digits)-scale:]
 	}
-	return 1e9
+	if negative {
+		digits = "-" + digits
+	}
+	value, _ := strconv.ParseFloat(digits, 64) // out of range is infinite, and reported later
+	b.AddExact(value, digits)
 }
 
-// addDecimal adds an integer, or big-endian two's-complement bytes, over 10^scale.
-func addDecimal(b *raw.Builder, v parquet.Value, scale int) {
-	var n big.Int
-	if v.Kind() < parquet.ByteArray {
-		n.SetInt64(integer(v))
-	} else if bytes := v.ByteArray(); len(bytes) > 128 {
-		b.AddNumber(math.Inf(1)) // past any float64, and slow to convert
-		return
-	} else if n.SetBytes(bytes); len(bytes) > 0 && bytes[0] >= 0x80 {
-		n.Sub(&n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bytes))))
+// addInterval adds months, days and milliseconds. With months it has no fixed length, and is text.
+func addInterval(b *raw.Builder, v []byte) {
+	part := func(i int) int64 { return int64(binary.LittleEndian.Uint32(v[4*i:])) }
+	text := raw.FormatClock(split(part(1)*secondsPerDay*1000+part(2), time.Millisecond))
+	if months := part(0); months > 0 {
+		text = fmt.Sprintf("%d months %s", months, text)
 	}
-	if scale == 0 {
-		b.Add(n.String())
-		return
-	}
-	value, _ := strconv.ParseFloat(n.String()+"e"+strconv.Itoa(-scale), 64) // out of range is infinite, and reported later
-	b.AddNumber(value)
-}
-
-// half decodes an IEEE 754 number of 16 bits.
-func half(bits uint16) float64 {
-	sign := 1 - 2*float64(bits>>15)
-	switch exponent, fraction := int(bits>>10&31), float64(bits&1023); {
-	case exponent == 0:
-		return sign * math.Ldexp(fraction, -24)
-	case exponent < 31:
-		return sign * math.Ldexp(1024+fraction, exponent-25)
-	case fraction == 0:
-		return sign * math.Inf(1)
-	}
-	return math.NaN()
+	b.Add(text)
 }

@@ -1,123 +1,169 @@
 package xlsx
 
 import (
+	"archive/zip"
 	"encoding/xml"
-	"math"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"path"
 	"regexp"
+	"strconv"
 	"strings"
-	"time"
+	"unicode/utf16"
 
-	"github.com/xuri/excelize/v2"
-
-	"github.com/tds-learning/tds/tdsnb/table/internal/raw"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // A workbook is what its sheets' cells refer to.
 type workbook struct {
-	file    *excelize.File
-	targets map[string]string // each part's path, by its relationship's ID
+	parts map[string]*zip.File // by their names in lower case, which is how those compare
+	links []relationship
+
+	Properties struct {
+		In1904 bool `xml:"date1904,attr"`
+	} `xml:"workbookPr"`
+	Sheets []sheetEntry `xml:"sheets>sheet"`
+
 	strings []string
-	in1904  bool
-	formats map[int]format // by style, as they are met
-	room    int64          // bytes of text that a sheet's cells may have
+	formats []format // by style
+	room    int64    // bytes of text that a sheet's cells may have
 }
 
-func newWorkbook(file *excelize.File) (*workbook, error) {
-	properties, err := file.GetWorkbookProps()
+type sheetEntry struct {
+	Name  string `xml:"name,attr"`
+	State string `xml:"state,attr"`
+	Link  string `xml:"id,attr"`
+}
+
+// A relationship leads from one part of the package to another.
+type relationship struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:",attr"`
+	Target string `xml:",attr"`
+}
+
+var errNoWorkbook = errors.New("this is an Office file, but no workbook in XML; save the table as .xlsx or CSV")
+
+func newWorkbook(archive *zip.Reader) (*workbook, error) {
+	b := &workbook{parts: map[string]*zip.File{}}
+	for _, part := range archive.File {
+		b.parts[partKey(part.Name)] = part
+	}
+	top, err := b.relationships("/")
 	if err != nil {
-		return nil, err
+		return nil, damaged(err)
 	}
-	b := &workbook{file: file, targets: map[string]string{}, formats: map[int]format{}}
-	b.in1904 = properties.Date1904 != nil && *properties.Date1904
-
-	var relationships struct {
-		Relationship []struct {
-			ID     string `xml:"Id,attr"`
-			Target string `xml:",attr"`
+	main := targetOf(top, "officeDocument")
+	if strings.HasSuffix(main, ".bin") {
+		return nil, errors.New("this is a binary workbook (.xlsb), which cannot be read; save it as .xlsx or CSV")
+	}
+	if err := b.decode(main, b); err != nil {
+		return nil, damaged(err)
+	}
+	if len(b.Sheets) == 0 {
+		return nil, errNoWorkbook
+	}
+	if b.links, err = b.relationships(main); err != nil {
+		return nil, damaged(err)
+	}
+	var shared struct {
+		Items []richText `xml:"si"`
+	}
+	var styles styleSheet
+	for kind, into := range map[string]any{"sharedStrings": &shared, "styles": &styles} {
+		// Some writers name a part that they have no need of, and leave it out.
+		if name := targetOf(b.links, kind); b.parts[partKey(name)] != nil {
+			err = errors.Join(err, b.decode(name, into))
 		}
 	}
-	if err := xml.Unmarshal(b.part("_rels/workbook.xml.rels"), &relationships); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, damaged(err)
 	}
-	for _, r := range relationships.Relationship {
-		b.targets[r.ID] = r.Target
+	for _, item := range shared.Items {
+		b.strings = append(b.strings, item.String())
 	}
-	if shared := b.part("sharedStrings.xml"); shared != nil {
-		b.strings, err = readStrings(shared)
-	}
-	return b, err
+	b.formats = styles.formats()
+	return b, nil
 }
 
-// part returns a file of the workbook by a path relative to it, or nil.
-func (b *workbook) part(target string) []byte {
-	path, absolute := strings.CutPrefix(target, "/")
-	if !absolute {
-		path = "xl/" + target
+func partKey(name string) string {
+	if plain, err := url.PathUnescape(name); err == nil {
+		name = plain
 	}
-	content, _ := b.file.Pkg.Load(path)
-	data, _ := content.([]byte)
-	return data
+	return strings.ToLower(path.Clean("/" + strings.ReplaceAll(name, `\`, "/")))
 }
 
-// A format is what a cell's number stands for.
-type format int
-
-const (
-	amount format = iota
-	date
-	clock
-)
-
-// decoration matches the parts of a number format that are not codes: quoted
-// and escaped text, and colours and locales, but not elapsed time such as [h].
-var decoration = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]hms][^\]]*\]|\[magenta\]|general|am/pm`)
-
-func (b *workbook) format(style int) format {
-	f, known := b.formats[style]
-	if !known {
-		if found, err := b.file.GetStyle(style); err == nil {
-			f = formatOf(found)
+// relationships returns those of a part, with their targets as paths from the top.
+func (b *workbook) relationships(part string) ([]relationship, error) {
+	var list struct{ Relationship []relationship }
+	folder, name := path.Split(part)
+	err := b.decode(folder+"_rels/"+name+".rels", &list)
+	for i, r := range list.Relationship {
+		if !strings.HasPrefix(r.Target, "/") {
+			list.Relationship[i].Target = path.Join(folder, r.Target)
 		}
-		b.formats[style] = f
 	}
-	return f
+	return list.Relationship, err
 }
 
-func formatOf(style *excelize.Style) format {
-	if style.CustomNumFmt != nil {
-		switch codes := decoration.ReplaceAllString(strings.ToLower(*style.CustomNumFmt), ""); {
-		case strings.ContainsAny(codes, "yd"):
-			return date
-		case strings.ContainsAny(codes, "hs"):
-			return clock
-		case strings.Contains(codes, "m"):
-			return date
+// targetOf matches the end of a type, whose start differs between the strict and the transitional standard.
+func targetOf(links []relationship, kind string) string {
+	for _, r := range links {
+		if path.Base(r.Type) == kind {
+			return r.Target
 		}
-		return amount
 	}
-	// The built-in formats of ECMA-376, with those for Chinese, Japanese, Korean and Thai.
-	switch id := style.NumFmt; {
-	case id >= 18 && id <= 21, id >= 32 && id <= 35, id >= 45 && id <= 47, id >= 75 && id <= 80 && id != 77:
-		return clock
-	case id >= 14 && id <= 22, id >= 27 && id <= 36, id >= 50 && id <= 58, id >= 71 && id <= 81:
-		return date
-	}
-	return amount
+	return ""
 }
 
-// timeText writes a serial number as the date or time that it stands for, or
-// returns "" if it is an amount.
-func (b *workbook) timeText(serial float64, style int) string {
-	const lastDay = 2958466 // in the year 9999
-	f := b.format(style)
-	if f == amount || !(serial >= 0 && serial < lastDay) {
-		return ""
+// read lends out a part's XML, which is UTF-8 or, after a byte-order mark, UTF-16.
+func (b *workbook) read(name string, use func(*xml.Decoder) error) error {
+	part := b.parts[partKey(name)]
+	if part == nil {
+		return fmt.Errorf("its part %q is missing", name)
 	}
-	days := math.Floor(serial)
-	ofDay := time.Duration(math.Round((serial-days)*86400e3)) * time.Millisecond
-	if f == clock && days < 400 { // a larger one is a date that shows only its time
-		return raw.FormatClock(time.Duration(days)*24*time.Hour + ofDay)
+	content, err := part.Open()
+	if err != nil {
+		return err
 	}
-	day, _ := excelize.ExcelDateToTime(days, b.in1904) // it fails only below 0
-	return raw.FormatTime(day.Round(24 * time.Hour).Add(ofDay))
+	defer content.Close()
+	decoder := xml.NewDecoder(transform.NewReader(content, unicode.BOMOverride(transform.Nop)))
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	if err := use(decoder); err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, content) // the checksum is tested at the end
+	return err
+}
+
+func (b *workbook) decode(name string, into any) error {
+	return b.read(name, func(d *xml.Decoder) error { return d.Decode(into) })
+}
+
+// A richText is a string, whole or in runs. A Japanese word's reading is no part of it.
+type richText struct {
+	Whole string   `xml:"t"`
+	Runs  []string `xml:"r>t"`
+}
+
+func (t *richText) String() string { return unescape(t.Whole + strings.Join(t.Runs, "")) }
+
+// escapes are how a workbook writes what XML cannot hold, in units of UTF-16.
+var escapes = regexp.MustCompile(`(_x[0-9A-Fa-f]{4}_)+`)
+
+func unescape(text string) string {
+	if !strings.Contains(text, "_x") {
+		return text
+	}
+	return escapes.ReplaceAllStringFunc(text, func(run string) string {
+		var units []uint16
+		for ; run != ""; run = run[len("_x0000_"):] {
+			unit, _ := strconv.ParseUint(run[2:6], 16, 16)
+			units = append(units, uint16(unit))
+		}
+		return string(utf16.Decode(units))
+	})
 }

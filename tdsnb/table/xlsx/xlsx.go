@@ -7,6 +7,9 @@
 // shows. A date's format makes it a time. A formula gives its saved result.
 package xlsx
 
+// The parts are decoded with encoding/xml. excelize does not say whether 1.234 is a number, a date
+// or text, and gives blanks for shared strings that have another name, or for escaped emoji.
+
 import (
 	"archive/zip"
 	"errors"
@@ -14,8 +17,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/tds-learning/tds/tdsnb/table/internal/raw"
 )
@@ -34,27 +35,20 @@ var errSize = fmt.Errorf("the workbook is past the limit of %d GiB unzipped or %
 	maxBytes>>30, maxCells)
 
 func damaged(err error) error {
-	return fmt.Errorf("this is not an Excel workbook, or it is damaged (%w); save it again as .xlsx or CSV, or unzip it", err)
+	return fmt.Errorf("the workbook is damaged (%w); save it again as .xlsx or CSV", err)
 }
 
-func open(source *io.SectionReader, settings raw.Settings) (_ *raw.Stream, err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // as the library does on some damaged files
-			err = damaged(fmt.Errorf("%v", cause))
-		}
-	}()
-	if err := checkSize(source); err != nil {
+func open(source *io.SectionReader, settings raw.Settings) (*raw.Stream, error) {
+	archive, err := zip.NewReader(source, source.Size())
+	if err != nil {
+		return nil, damaged(err)
+	}
+	if err := checkSize(archive, source.Size()); err != nil {
 		return nil, err
 	}
-	// With equal limits, no part is unpacked into a temporary file.
-	file, err := excelize.OpenReader(source, excelize.Options{UnzipSizeLimit: maxBytes, UnzipXMLSizeLimit: maxBytes})
+	book, err := newWorkbook(archive)
 	if err != nil {
-		return nil, damaged(err)
-	}
-	defer file.Close()
-	book, err := newWorkbook(file)
-	if err != nil {
-		return nil, damaged(err)
+		return nil, err
 	}
 	book.room = min(maxBytes, raw.TextLimit(source.Size()))
 
@@ -63,7 +57,7 @@ func open(source *io.SectionReader, settings raw.Settings) (_ *raw.Stream, err e
 		return nil, err
 	}
 	stream, err := s.stream(settings.HeaderLine)
-	if err == nil && settings.Sheet == "" && len(file.GetSheetList()) > 1 {
+	if err == nil && settings.Sheet == "" && len(book.Sheets) > 1 {
 		stream.Notes = append(stream.Notes, fmt.Sprintf("Sheet %q was read; table.Sheet (--sheet) chooses another.", s.name))
 	}
 	return stream, err
@@ -72,22 +66,16 @@ func open(source *io.SectionReader, settings raw.Settings) (_ *raw.Stream, err e
 // choose reads the named sheet, or else the first visible one that holds a
 // table. A cover sheet, with a cell to a row, serves only if there is no other.
 func (b *workbook) choose(wanted string) (*sheet, error) {
-	names := b.file.GetSheetList()
-	if wanted != "" {
-		at := slices.IndexFunc(names, func(name string) bool {
-			return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(wanted))
-		})
-		if at < 0 {
-			return nil, fmt.Errorf("there is no sheet %q; give table.Sheet (--sheet) one of %q", wanted, names)
-		}
-		return b.readSheet(at)
-	}
+	var names []string
 	longest := &sheet{}
-	for i, name := range names {
-		if visible, _ := b.file.GetSheetVisible(name); !visible {
+	for _, entry := range b.Sheets {
+		if names = append(names, entry.Name); wanted != "" && strings.EqualFold(strings.TrimSpace(entry.Name), strings.TrimSpace(wanted)) {
+			return b.readSheet(entry)
+		}
+		if wanted != "" || entry.State != "" && entry.State != "visible" {
 			continue
 		}
-		s, err := b.readSheet(i)
+		s, err := b.readSheet(entry)
 		if err != nil || slices.ContainsFunc(s.rows, func(r row) bool { return len(r.cells) > 1 }) {
 			return s, err
 		}
@@ -95,26 +83,22 @@ func (b *workbook) choose(wanted string) (*sheet, error) {
 			longest = s
 		}
 	}
+	if wanted != "" {
+		return nil, fmt.Errorf("there is no sheet %q; give table.Sheet (--sheet) one of %q", wanted, names)
+	}
 	return longest, nil
 }
 
 // checkSize trusts the zip directory, since archive/zip will not unpack more than it declares.
-func checkSize(source *io.SectionReader) error {
-	archive, err := zip.NewReader(source, source.Size())
-	if err != nil {
-		return damaged(err)
-	}
+func checkSize(archive *zip.Reader, size int64) error {
 	var total uint64
 	for _, part := range archive.File {
 		switch total += min(part.UncompressedSize64, 1<<62); {
-		case total > uint64(raw.ExpansionLimit(source.Size())):
+		case total > uint64(raw.ExpansionLimit(size)):
 			return raw.ErrExpansion
 		case total > maxBytes:
 			return errSize
 		}
-	}
-	if !slices.ContainsFunc(archive.File, func(part *zip.File) bool { return strings.HasSuffix(part.Name, "workbook.xml") }) {
-		return damaged(errors.New("the zip file has no workbook"))
 	}
 	return nil
 }
@@ -137,16 +121,14 @@ func (s *sheet) stream(headerLine int) (*raw.Stream, error) {
 		return nil, err
 	}
 	rows := s.rows[top+header+1:]
-	var used [excelize.MaxColumns]bool
+	var used [mostColumns]bool
 	for _, r := range rows {
 		for _, c := range r.cells {
 			used[c.column] = true
 		}
 	}
 	positions, names := raw.Columns(records[header], len(used), func(position int) bool { return used[position] })
-	if len(positions) == 1 {
-		rows = withGaps(rows, records[header].Line)
-	}
+	rows = withGaps(rows, records[header].Line)
 	if len(rows)*len(positions) > maxCells {
 		return nil, errSize
 	}
@@ -173,7 +155,7 @@ func (s *sheet) stream(headerLine int) (*raw.Stream, error) {
 	return &raw.Stream{Names: names, Unit: unit, Edited: true, Notes: raw.HeaderNotes(records, header, unit), Next: next}, nil
 }
 
-// withGaps restores the empty rows, which in a table of one column are its blank cells.
+// withGaps restores the empty rows, since a row of blanks is often not stored.
 func withGaps(rows []row, line int) (all []row) {
 	for _, r := range rows {
 		for line++; line < r.line; line++ {

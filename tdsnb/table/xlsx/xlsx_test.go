@@ -3,7 +3,9 @@ package xlsx_test
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -44,6 +46,11 @@ func TestNumberFormats(t *testing.T) {
 	tabletest.Want(t, "x=@1900-03-01")(table.ReadCSV(formatted(t, 61, 14, false)))
 	tabletest.Want(t, "x=18")(table.ReadCSV(formatted(t, 0.75, "h:mm AM/PM", false)))
 	tabletest.Want(t, "x=36")(table.ReadCSV(formatted(t, 1.5, "[h]:mm", false)))
+	tabletest.Want(t, "x=10800")(table.ReadCSV(formatted(t, 450, "[h]:mm", false)))
+	tabletest.Want(t, "x=10800")(table.ReadCSV(formatted(t, 450, 46, false)))
+	tabletest.Want(t, "x=1.5")(table.ReadCSV(formatted(t, 0.0625, "[mm]", false)))
+	tabletest.Want(t, "x=-1.5")(table.ReadCSV(formatted(t, -0.0625, "[h]:mm", true)))
+	tabletest.Want(t, "x=@1900-02-28")(table.ReadCSV(formatted(t, 59, 14, false)))
 }
 
 // formatted has one cell, in a built-in or custom format.
@@ -77,7 +84,7 @@ func TestReportLayout(t *testing.T) {
 	read := func(options ...table.Option) (*table.Table, error) {
 		return table.ReadCSV(strings.NewReader(report), options...)
 	}
-	const want = `city="Oslo"|"Oslo"|"Rome" stored=1.234|2|_ typed=1234|0.5|1.234 sold="true"|"false"|_`
+	const want = `city="Oslo"|"Oslo"|_|"Rome" stored=1.234|2|_|_ typed=1234|0.5|_|1.234 sold="true"|"false"|_|_`
 	tabletest.Want(t, want)(read())
 	tabletest.Want(t, want)(read(table.Sheet("data"), table.HeaderLine(3)))
 	tabletest.Want(t, "a= b=")(read(table.Sheet("Lookup")))
@@ -115,6 +122,8 @@ const header = `<row><c t="inlineStr"><is><t>x</t></is></c></row>`
 var sheets = map[string]string{
 	header + `<row><c><v>1</v></c></row><row r="4"><c r="A4"><f>A2*2</f><v>2</v></c><c r="XFD4" s="0"/></row>`:      "x=1|_|2",
 	header + `<row><c t="inlineStr"><is><r><t>a_x0009_</t></r><r><t>b</t></r><rPh><t>c</t></rPh></is></c></row>`:    `x="a\tb"`,
+	header + `<row><c t="inlineStr"><v>12</v><is><t>12</t></is></c></row>`:                                          "x=12",
+	header + `<row><c t="str"><v>_xD83D__xDE00__x005F_x0041_</v></c></row>`:                                         `x="😀_x0041_"`,
 	header + `<row><c t="d"><v>2024-01-31T10:00:00Z</v></c></row>`:                                                  "x=@2024-01-31 10:00:00",
 	header + `<row><c t="str"><f>""</f><v/></c></row><row><c t="e"><v>#N/A</v></c></row><row><c><v>1</v></c></row>`: "x=_|_|1",
 	header + `<row><c><v>1</v></c></row><row><c t="e"><v>#DIV/0!</v></c></row>`:                                     `error: row 3…"#DIV/0!" is not a number`,
@@ -130,6 +139,69 @@ func TestCells(t *testing.T) {
 	for rows, want := range sheets {
 		tabletest.Want(t, want)(table.ReadCSV(withSheet(t, blank, rows)))
 	}
+}
+
+func TestPartsAreFoundThroughRelationships(t *testing.T) {
+	link := func(id, kind, target string) string {
+		return fmt.Sprintf(`<Relationship Id=%q Type="http://purl.oclc.org/ooxml/officeDocument/relationships/%s" Target=%q/>`, id, kind, target)
+	}
+	var saved bytes.Buffer
+	archive := zip.NewWriter(&saved)
+	for name, content := range map[string]string{
+		"_rels/.rels":              "<Relationships>" + link("a", "officeDocument", "/book/main.xml") + "</Relationships>",
+		"book/main.xml":            `<workbook xmlns:r="r"><sheets><sheet name="S" r:id="b"/></sheets></workbook>`,
+		"book/_rels/main.xml.rels": "<Relationships>" + link("b", "worksheet", "./../my%20rows.xml") + link("c", "sharedStrings", "Texts.xml") + link("d", "styles", "look.xml") + "</Relationships>",
+		"book/texts.xml":           "<sst><si><t>amount</t></si><si><t>due</t></si></sst>",
+		// The workbook's own formats swap two built-in ones.
+		"book/look.xml": `<styleSheet><numFmts><numFmt numFmtId="14" formatCode="0.0"/><numFmt numFmtId="2" formatCode="yyyy"/></numFmts><cellXfs><xf numFmtId="14"/><xf numFmtId="2"/></cellXfs></styleSheet>`,
+		"my rows.xml":   `<worksheet><sheetData><row><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row><row><c><v>45322</v></c><c s="1"><v>45322</v></c></row></sheetData></worksheet>`,
+	} {
+		if w, err := archive.Create(name); err == nil {
+			fmt.Fprint(w, content)
+		}
+	}
+	if err := archive.Close(); err != nil {
+		t.Fatal(err)
+	}
+	tabletest.Want(t, "amount=45322 due=@2024-01-31")(table.ReadCSV(&saved))
+}
+
+// BenchmarkSheet sets the reader beside two library routes, which stop short of typed columns.
+func BenchmarkSheet(b *testing.B) {
+	rows := "<row>" + strings.Repeat(`<c t="str"><v>x</v></c>`, 10) + "</row>" +
+		strings.Repeat("<row>"+strings.Repeat(`<c s="0" t="n"><v>0.123456</v></c>`, 10)+"</row>", 20_000)
+	saved := must(io.ReadAll(withSheet(b, blankWorkbook(b), rows)))
+	b.Run("table", func(b *testing.B) {
+		for b.Loop() {
+			must(table.ReadCSV(bytes.NewReader(saved)))
+		}
+	})
+	b.Run("excelize", func(b *testing.B) {
+		for b.Loop() {
+			must(must(excelize.OpenReader(bytes.NewReader(saved))).GetRows(first, excelize.Options{RawCellValue: true}))
+		}
+	})
+	b.Run("structs", func(b *testing.B) {
+		for b.Loop() {
+			var sheet struct {
+				Rows []struct {
+					Cells []struct {
+						Kind  string `xml:"t,attr"`
+						Style int    `xml:"s,attr"`
+						Value string `xml:"v"`
+					} `xml:"c"`
+				} `xml:"row"`
+			}
+			must(0, xml.Unmarshal([]byte("<sheetData>"+rows+"</sheetData>"), &sheet))
+		}
+	})
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
 
 func TestRefusals(t *testing.T) {

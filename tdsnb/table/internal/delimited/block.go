@@ -1,78 +1,60 @@
 package delimited
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tds-learning/tds/tdsnb/table/internal/raw"
 )
 
-type parsed struct {
+// A block is some lines of the file, and what they hold.
+type block struct {
+	text []byte
+	line int
+
 	raw.Block
+	used   int // bytes of text; the rest starts a record whose quote is still open
 	footer int // as in reader
 	err    error
 }
 
-// A worker holds the buffers for parsing one block at a time.
-type worker struct {
-	splitter
-	columns []raw.Builder
+// parse fills in the block. The builders lend their buffers.
+func (b *block) parse(r *reader, columns []raw.Builder) {
+	if b.err = checkEncoding(b.text, b.line); b.err != nil {
+		return
+	}
+	b.Lines = make([]int, 0, lines(b.text)+1)
+	b.used, b.err = eachRecord(b.text, b.line, r.separator, func(row *record) error { return b.add(r, columns, row) })
+	b.Columns = make([]raw.Part, len(columns))
+	for i := range columns {
+		b.Columns[i] = columns[i].Finish()
+	}
 }
 
-func (w *worker) parse(r *reader, text []byte, line int) (p parsed) {
-	if p.err = r.checkEncoding(text, line); p.err != nil {
-		return p
-	}
-	rows := r.lines(text) + 1
-	if w.columns == nil {
-		w.dialect, w.columns = r.dialect, make([]raw.Builder, len(r.positions))
-		for i := range w.columns {
-			w.columns[i].Grow(min(rows, len(text)/len(w.columns)), len(text)/len(w.columns))
-		}
-	}
-	p.Lines = make([]int, 0, rows)
-	for len(text) > 0 {
-		s := r.first(text)
-		if p.err = w.add(r, &p, s, line); p.err != nil {
-			return parsed{err: p.err}
-		}
-		if line++; s.quoted {
-			line += r.lines(s.text)
-		}
-		text = text[s.size:]
-	}
-	p.Columns = make([]raw.Part, len(w.columns))
-	for i := range w.columns {
-		p.Columns[i] = w.columns[i].Finish()
-	}
-	return p
-}
-
-// add appends one record to the block, unless it is empty or may be a footer.
-func (w *worker) add(r *reader, p *parsed, s span, line int) error {
-	fail := func(err error) error { return &raw.LineError{Unit: unit, Line: line, Err: err} }
-	if len(s.text) > raw.MaxRowBytes {
-		return fail(errLongRow)
-	}
-	cells, err := w.split(s)
+// add appends one record, unless it is an empty line or may be a footer.
+func (b *block) add(r *reader, columns []raw.Builder, row *record) error {
+	fail := func(err error) error { return &raw.LineError{Unit: unit, Line: row.line, Err: err} }
+	cells := row.cells
 	switch {
-	case err != nil:
-		return fail(err)
-	case !slices.ContainsFunc(cells, filled):
-		if len(r.positions) == 1 {
-			w.columns[0].Add("")
-			p.Lines = append(p.Lines, line)
+	case len(row.text) > raw.MaxRowBytes:
+		return fail(errLongRow)
+	case !slices.ContainsFunc(cells, raw.Filled):
+		if len(cells) > 1 || len(columns) == 1 {
+			for i := range columns {
+				columns[i].Add("")
+			}
+			b.Lines = append(b.Lines, row.line)
 		}
 		return nil
 	case len(cells) == 1 && r.cells > 1 && !startsWithFigure(cells[0]):
-		p.footer = cmp.Or(p.footer, line)
+		b.footer = cmp.Or(b.footer, row.line)
 		return nil
-	case p.footer != 0:
-		return r.ragged(p.footer, 1)
+	case b.footer != 0:
+		return r.ragged(b.footer, 1)
 	case len(cells) != r.cells:
 		// A cell too many or too few may have moved the others to the wrong columns.
-		return r.ragged(line, len(cells))
+		return r.ragged(row.line, len(cells))
 	}
 	column := 0
 	for position, cell := range cells {
@@ -80,18 +62,21 @@ func (w *worker) add(r *reader, p *parsed, s span, line int) error {
 		case len(cell) > raw.MaxCellBytes:
 			return fail(raw.ErrCell)
 		case column < len(r.positions) && r.positions[column] == position:
-			w.columns[column].AddBytes(cell)
+			if r.quotesText && cell == "NA" && !row.quoted(position) {
+				cell = ""
+			}
+			columns[column].Add(cell)
 			column++
-		case filled(cell):
+		case raw.Filled(cell):
 			return fail(errUnnamed)
 		}
 	}
-	p.Lines = append(p.Lines, line)
+	b.Lines = append(b.Lines, row.line)
 	return nil
 }
 
 // startsWithFigure tells the remains of a row that was cut short from a note.
-func startsWithFigure(cell []byte) bool {
-	cell = bytes.TrimLeft(cell, " +-.")
-	return len(cell) > 0 && cell[0] >= '0' && cell[0] <= '9'
+func startsWithFigure(cell string) bool {
+	cell = strings.TrimLeft(cell, " +-.")
+	return cell != "" && cell[0] >= '0' && cell[0] <= '9'
 }

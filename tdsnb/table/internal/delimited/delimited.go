@@ -1,8 +1,5 @@
-// Package delimited reads CSV and its relatives into raw cells.
-//
-// The text is cut into blocks of whole records, which are taken apart in
-// parallel. A record with quoted cells goes to encoding/csv; the others, which
-// are nearly all in a table of numbers, are just split at their separators.
+// Package delimited reads CSV and its relatives into raw cells. It finds the
+// separator and the header, and gives blocks of lines to encoding/csv side by side.
 package delimited
 
 import (
@@ -11,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
@@ -20,8 +18,8 @@ import (
 const (
 	unit = "line"
 
-	blockBytes  = 128 << 10 // a block and its cells stay in a core's own cache
-	batchBlocks = 16        // blocks that are parsed at a time
+	blockBytes = 128 << 10 // a block and its cells stay in a core's own cache
+	mostBlocks = 16        // that are parsed at a time
 )
 
 var (
@@ -37,19 +35,21 @@ type reader struct {
 	pending []byte // the part of buffer that is still to be parsed
 	ended   bool   // source has no more
 	line    int    // of pending's start
+	mend    func([]byte) []byte
 
 	dialect
-	positions []int        // of the columns, among a record's cells
-	cells     int          // in a record
-	idle      chan *worker // only as many are made as run at once
-	ready     []parsed
+	positions []int              // of the columns, among a record's cells
+	cells     int                // in a record
+	idle      chan []raw.Builder // only as many are made as run at once
+	blocks    int                // to parse next time
+	ready     []block
 	footer    int // the line of a lone cell below the last row so far, or 0
 	stream    raw.Stream
 }
 
 // Open starts a stream on UTF-8 text.
 func Open(source io.Reader, settings raw.Settings) (*raw.Stream, error) {
-	r := &reader{source: source, idle: make(chan *worker, batchBlocks)}
+	r := &reader{source: source, idle: make(chan []raw.Builder, mostBlocks), blocks: 1}
 	var l *layout
 	for size := blockBytes; l == nil; size *= 4 {
 		if err := r.fill(size); err != nil {
@@ -59,7 +59,12 @@ func Open(source io.Reader, settings raw.Settings) (*raw.Stream, error) {
 		if top := r.pending[:min(len(r.pending), 64)]; bytes.Count(top, []byte{0}) > len(top)/4 {
 			return nil, &raw.LineError{Unit: unit, Line: 1, Err: errEncoding}
 		}
-		found, err := findLayout(r.pending, r.ended, settings)
+		if r.mend == nil {
+			if r.mend = lineEndMender(r.pending); r.mend != nil {
+				r.pending = r.mend(r.pending)
+			}
+		}
+		found, err := findLayout(r.wholeLines(), r.ended, settings)
 		switch last := r.ended || size >= raw.MaxRowBytes; {
 		case err == nil && (last || len(found.records) >= min(raw.PreviewRecords, found.header+10)):
 			l = found
@@ -71,17 +76,30 @@ func Open(source io.Reader, settings raw.Settings) (*raw.Stream, error) {
 		}
 	}
 	r.dialect = l.dialect
-	start := l.starts[l.header]
-	if err := r.checkEncoding(r.pending[:start.offset], 1); err != nil {
+	start := l.ends[l.header]
+	if err := checkEncoding(r.pending[:start], 1); err != nil {
 		return nil, err
 	}
-	r.pending, r.line = r.pending[start.offset:], start.line
+	r.pending, r.line = r.pending[start:], 1+lines(r.pending[:start])
 	r.stream = raw.Stream{Unit: unit, Edited: true, Notes: raw.HeaderNotes(l.records, l.header, unit), Next: r.next}
 	r.positions, r.stream.Names, r.cells = l.columns()
 	if r.cells > 1 || settings.Separator != 0 {
 		r.stream.Separator = r.separator
 	}
+	r.stream.MarksBlanks = r.quotesText
 	return &r.stream, nil
+}
+
+// lineEndMender returns what turns a file's line ends into ones that encoding/csv knows, or nil
+// if they are already. Old Macs write \r, and Python on Windows easily writes \r\r\n.
+func lineEndMender(top []byte) func([]byte) []byte {
+	switch feeds := lines(top); {
+	case 2*bytes.Count(top, []byte("\r\r\n")) > feeds:
+		return func(text []byte) []byte { return slices.DeleteFunc(text, func(c byte) bool { return c == '\r' }) }
+	case bytes.Count(top, []byte{'\r'}) > 2*feeds:
+		return func(text []byte) []byte { return text[:copy(text, bytes.ReplaceAll(text, []byte{'\r'}, newline))] }
+	}
+	return nil
 }
 
 // fill reads until size bytes are pending, or the source ends.
@@ -96,6 +114,9 @@ func (r *reader) fill(size int) error {
 	for n < size && !r.ended {
 		// Not io.ReadFull, which would pass a truncated gzip file off as a short one.
 		more, err := r.source.Read(r.buffer[n:size])
+		if r.mend != nil {
+			more = len(r.mend(r.buffer[n : n+more]))
+		}
 		if n, r.ended = n+more, err == io.EOF; err != nil && !r.ended {
 			return err
 		}
@@ -104,89 +125,107 @@ func (r *reader) fill(size int) error {
 	return nil
 }
 
+// wholeLines returns what is pending, up to its last line end.
+func (r *reader) wholeLines() []byte {
+	text := r.pending
+	if !r.ended {
+		text = text[:bytes.LastIndexByte(text, '\n')+1]
+	}
+	if len(r.positions) == 1 {
+		// Here an empty line is a blank cell, but only if a value follows it.
+		filled := len(bytes.TrimRight(text, "\r\n "))
+		text = text[:min(filled, 1)*throughLine(text, filled)]
+	}
+	return text
+}
+
+// throughLine returns the offset of what follows the line that holds text[at].
+func throughLine(text []byte, at int) int {
+	at = min(at, len(text))
+	if end := bytes.IndexByte(text[at:], '\n'); end >= 0 {
+		return at + end + 1
+	}
+	return len(text)
+}
+
 func (r *reader) next() (raw.Block, error) {
 	if len(r.ready) == 0 {
-		if err := r.parseBatch(); err != nil {
+		if err := r.parseMore(); err != nil {
 			return raw.Block{}, err
 		}
 	}
-	p := r.ready[0]
+	b := r.ready[0]
 	r.ready = r.ready[1:]
-	if r.footer != 0 && len(p.Lines) > 0 {
+	if r.footer != 0 && slices.ContainsFunc(b.Columns, func(p raw.Part) bool { return p.Text != "" }) {
 		return raw.Block{}, r.ragged(r.footer, 1)
 	}
-	r.footer = cmp.Or(r.footer, p.footer)
-	return p.Block, p.err
+	r.footer = cmp.Or(r.footer, b.footer)
+	return b.Block, b.err
 }
 
-// parseBatch makes at least one block ready, or returns raw.ErrEnd.
-func (r *reader) parseBatch() error {
+// parseMore makes at least one block ready, or returns raw.ErrEnd.
+func (r *reader) parseMore() error {
 	// In a wide table, a block needs more bytes for its parts to be worth keeping apart.
-	size := max(blockBytes, r.cells<<8)
-	var blocks [][]byte
-	var lines []int
-	for want := size * batchBlocks; len(blocks) == 0; want = 2 * len(r.pending) {
-		if err := r.fill(want); err != nil {
+	for size := max(blockBytes, r.cells<<8); ; size *= 2 {
+		if err := r.fill(size*r.blocks + size); err != nil {
 			return err
 		}
-		for len(blocks) < batchBlocks {
-			block := r.take(size)
-			if len(block) == 0 {
-				break
-			}
-			blocks, lines = append(blocks, block), append(lines, r.line)
-			r.line += r.lines(block)
-		}
+		text := r.wholeLines()
+		r.parseBlocks(text, size)
 		switch {
-		case len(blocks) > 0:
-		case r.ended:
+		case len(r.ready) > 0:
+			return nil
+		case r.ended && len(text) == 0:
 			if r.footer != 0 {
 				r.stream.Notes = append(r.stream.Notes, raw.FooterNote(unit, r.footer))
 			}
 			return raw.ErrEnd
-		case len(r.pending) > raw.MaxRowBytes:
+		case r.ended && size >= len(text):
+			return &raw.LineError{Unit: unit, Line: r.line, Err: errOpenQuote}
+		case size > raw.MaxRowBytes:
 			return &raw.LineError{Unit: unit, Line: r.line, Err: errLongRow}
 		}
+		r.blocks = 1
 	}
-	r.ready = make([]parsed, len(blocks))
+}
+
+// parseBlocks cuts text at line ends, in the hope that none is within quotes. The
+// blocks after one that was are thrown away, and fewer are tried next time.
+func (r *reader) parseBlocks(text []byte, size int) {
+	var blocks []block
+	for line := r.line; len(text) > 0 && len(blocks) < r.blocks; {
+		end := throughLine(text, size)
+		blocks = append(blocks, block{text: text[:end], line: line})
+		text, line = text[end:], line+lines(text[:end])
+	}
 	parallel.For(len(blocks), func(i int) {
-		var w *worker
+		var columns []raw.Builder
 		select {
-		case w = <-r.idle:
+		case columns = <-r.idle:
 		default:
-			w = &worker{}
+			columns = make([]raw.Builder, len(r.positions))
 		}
-		if r.ready[i] = w.parse(r, blocks[i], lines[i]); r.ready[i].err == nil {
-			r.idle <- w // after an error it holds half a block
-		}
+		blocks[i].parse(r, columns)
+		r.idle <- columns
 	})
-	return nil
-}
-
-// take removes about size bytes of whole records from what is pending.
-func (r *reader) take(size int) []byte {
-	data := r.pending
-	if len(r.positions) == 1 {
-		// Here an empty line is a blank cell, but only if a value follows it.
-		end := len(bytes.TrimRight(data, "\r\n "))
-		if end == 0 {
-			return nil
+	r.blocks = min(2*r.blocks, mostBlocks)
+	for _, b := range blocks {
+		if b.used > 0 || b.err != nil {
+			r.ready = append(r.ready, b)
+			r.pending, r.line = r.pending[b.used:], b.line+lines(b.text[:b.used])
 		}
-		data = data[:min(end+indexOrEnd(data[end:], r.newline)+1, len(data))]
+		if b.used < len(b.text) {
+			r.blocks = 1
+			return
+		}
 	}
-	n := r.cut(data, size)
-	if n == 0 && r.ended {
-		n = len(data)
-	}
-	r.pending = r.pending[n:]
-	return data[:n]
 }
 
-func (d dialect) checkEncoding(text []byte, line int) error {
+func checkEncoding(text []byte, line int) error {
 	if utf8.Valid(text) {
 		return nil
 	}
-	for record := range bytes.SplitSeq(text, []byte{d.newline}) {
+	for record := range bytes.Lines(text) {
 		if !utf8.Valid(record) {
 			break
 		}

@@ -5,46 +5,53 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/tds-learning/tds/tdsnb/table/internal/parse"
 	"github.com/tds-learning/tds/tdsnb/table/internal/raw"
 )
 
 const separatorAdvice = "table.Separator (--separator)"
 
+// A dialect is the way that one file writes its cells.
+type dialect struct {
+	separator byte
+	// quotesText says that every text is in quotes, as R writes it, so that a bare NA is none.
+	quotesText bool
+}
+
 // A layout is what the top of a file says about the rest.
 type layout struct {
 	dialect
 	records []raw.Record // the first ones that are not empty
-	starts  []position   // of what follows each of them
+	ends    []int        // the offset of what follows each of them
+	quoted  [][]bool     // whether each of their cells is in quotes
 	header  int          // an index into records
 }
 
-type position struct{ offset, line int }
-
-// findLayout tries the usual separators on the top of a file, which is all of
-// it if whole is true.
+// findLayout tries the usual separators on the first lines of a file, which are
+// all of it if whole is true.
 func findLayout(top []byte, whole bool, settings raw.Settings) (*layout, error) {
-	d := dialect{separator: settings.Separator, newline: '\n'}
-	if bytes.Count(top, []byte{'\r'}) > 2*d.lines(top) {
-		d.newline = '\r'
-	}
-	start := position{0, 1}
-	if s := d.first(top); len(s.text) == len("sep=;") && strings.EqualFold(string(s.text[:4]), "sep=") && Separates(rune(s.text[4])) {
+	separator, start := settings.Separator, 0
+	if first := bytes.TrimRight(top[:throughLine(top, 0)], "\r\n"); len(first) == len("sep=;") &&
+		strings.EqualFold(string(first[:4]), "sep=") && Separates(rune(first[4])) {
 		// Excel's way of naming the separator.
-		d.separator, start = cmp.Or(d.separator, s.text[4]), position{s.size, 2}
+		separator, start = cmp.Or(separator, first[4]), throughLine(top, 0)
 	}
-	if d.separator != 0 {
-		return d.layout(top, start, whole, settings.HeaderLine)
+	try := func(separator byte) (*layout, error) {
+		return newLayout(top, start, separator, whole, settings.HeaderLine)
+	}
+	if separator != 0 {
+		return try(separator)
 	}
 
 	// Commas come last, since they also occur in numbers and names.
 	var best, single *layout
 	var err error
 	for _, separator := range []byte("\t;|,") {
-		d.separator = separator
 		var l *layout
-		switch l, err = d.layout(top, start, whole, settings.HeaderLine); {
+		switch l, err = try(separator); {
 		case errors.Is(err, raw.ErrColumns):
 			return nil, err
 		case err != nil:
@@ -54,6 +61,11 @@ func findLayout(top []byte, whole bool, settings raw.Settings) (*layout, error) 
 			}
 		case best == nil || l.beats(best):
 			best = l
+		}
+	}
+	if best == nil {
+		if spaced, err := try(' '); err == nil && spaced.isSpaced() {
+			return spaced, nil
 		}
 	}
 	if best == nil && single != nil && (err == nil || !single.containsInHeader(',')) {
@@ -68,44 +80,94 @@ func findLayout(top []byte, whole bool, settings raw.Settings) (*layout, error) 
 // Separates reports whether r can be a separator.
 func Separates(r rune) bool { return r > 0 && r < 0x7f && !strings.ContainsRune("\"\r\n", r) }
 
-func (d dialect) layout(top []byte, at position, whole bool, headerLine int) (*layout, error) {
-	l := &layout{dialect: d}
-	p := splitter{dialect: d}
-	var broken error
-	for at.offset < len(top) && len(l.records) < raw.PreviewRecords {
-		s, line := d.first(top[at.offset:]), at.line
-		if !s.complete && !whole {
-			break
-		}
-		at = position{at.offset + s.size, line + d.lines(top[at.offset:at.offset+s.size])}
-		if line < headerLine {
-			continue
-		}
-		cells, err := p.split(s)
-		if err == nil && len(cells) > raw.MaxColumns {
-			err = raw.ErrColumns
-		}
-		if err != nil {
-			broken = &raw.LineError{Unit: unit, Line: line, Err: err}
-			break
-		}
-		if slices.ContainsFunc(cells, filled) {
-			record := raw.Record{Line: line}
-			for _, cell := range cells {
-				record.Cells = append(record.Cells, string(cell))
+var errEnough = errors.New("enough records")
+
+func newLayout(top []byte, start int, separator byte, whole bool, headerLine int) (*layout, error) {
+	l := &layout{dialect: dialect{separator: separator}}
+	line := 1 + lines(top[:start])
+	for ; line < headerLine && start < len(top); line++ {
+		start = throughLine(top, start)
+	}
+	used, broken := eachRecord(top[start:], line, separator, func(r *record) error {
+		switch {
+		case len(r.cells) > raw.MaxColumns:
+			return &raw.LineError{Unit: unit, Line: r.line, Err: raw.ErrColumns}
+		case len(l.records) == raw.PreviewRecords:
+			return errEnough
+		case slices.ContainsFunc(r.cells, raw.Filled):
+			quoted := make([]bool, len(r.cells))
+			for i := range quoted {
+				quoted[i] = r.quoted(i)
 			}
-			l.records, l.starts = append(l.records, record), append(l.starts, at)
+			l.records = append(l.records, raw.Record{Line: r.line, Cells: slices.Clone(r.cells)})
+			l.ends, l.quoted = append(l.ends, start+r.end), append(l.quoted, quoted)
 		}
+		return nil
+	})
+	if broken == nil && whole && start+used < len(top) {
+		broken = &raw.LineError{Unit: unit, Line: 1 + lines(top[:start+used]), Err: errOpenQuote}
 	}
 	if len(l.records) == 0 && broken != nil {
 		return nil, broken
 	}
+	if l.hasRowNames() {
+		l.records[0].Cells = slices.Insert(l.records[0].Cells, 0, "")
+	}
 	var err error
-	l.header, err = raw.FindHeader(l.records, headerLine, unit)
+	if l.header, err = raw.FindHeader(l.records, headerLine, unit); err == nil {
+		l.quotesText = l.allTextIsQuoted()
+	}
 	return l, err
 }
 
-func filled(cell []byte) bool { return len(bytes.TrimSpace(cell)) > 0 }
+// hasRowNames reports whether each row starts with a name of its own, above which the
+// header has no cell, as from R's write.table. Unquoted decimal commas look the same,
+// so the names must be in quotes, or else count the rows where no comma separates.
+func (l *layout) hasRowNames() bool {
+	if len(l.records) < 2 {
+		return false
+	}
+	names, last := map[string]bool{}, false
+	for i, r := range l.records[1:] {
+		name := r.Cells[0]
+		quoted := l.quoted[i+1][0] && !slices.Contains(l.quoted[0], false)
+		counted := l.separator != ',' && name == strconv.Itoa(i+1) && len(r.Cells) > 2
+		if len(r.Cells) != len(l.records[0].Cells)+1 || names[name] || !quoted && !counted {
+			return false
+		}
+		names[name], last = true, last || raw.Filled(r.Cells[len(r.Cells)-1])
+	}
+	return last
+}
+
+// allTextIsQuoted reports whether the names are in quotes, and every other word but R's own.
+func (l *layout) allTextIsQuoted() bool {
+	for i := l.header + 1; i < len(l.records); i++ {
+		for j, cell := range l.records[i].Cells {
+			if !l.quoted[i][j] && cell != "" && !startsWithFigure(cell) &&
+				!slices.Contains([]string{"NA", "NaN", "Inf", "-Inf", "TRUE", "FALSE"}, cell) {
+				return false
+			}
+		}
+	}
+	return !slices.Contains(l.quoted[l.header], false)
+}
+
+// isSpaced reports whether spaces separate cells, and are not just in the cells of a single column.
+func (l *layout) isSpaced() bool {
+	if l.width() < 2 || l.agreement() < 1 {
+		return false
+	}
+	if !slices.Contains(l.quoted[l.header], false) {
+		return true
+	}
+	rows := l.records[l.header+1:]
+	return len(rows) > 0 && !slices.ContainsFunc(rows, func(r raw.Record) bool {
+		line := strings.Join(r.Cells, " ")
+		numbers := slices.DeleteFunc(slices.Clone(r.Cells), func(cell string) bool { return !startsWithFigure(cell) && cell != "NA" })
+		return len(numbers) < 2 || parse.Number(line).Forms != 0 || parse.Time(line).Forms != 0
+	})
+}
 
 func (l *layout) width() int { return len(l.records[l.header].Cells) }
 

@@ -1,17 +1,13 @@
 package delimited
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/csv"
 	"errors"
-)
+	"io"
 
-// A dialect is the way that one file separates cells and records.
-type dialect struct {
-	separator byte
-	newline   byte // '\n', with or without '\r' before it, or '\r' alone
-}
+	"github.com/tds-learning/tds/tdsnb/table/internal/raw"
+)
 
 var (
 	errOpenQuote  = errors.New(`a cell opens a quote that never closes; close it, and double any quote inside ("")`)
@@ -19,128 +15,83 @@ var (
 		"or name the separator with " + separatorAdvice)
 )
 
-// A span is the first record of some text.
-type span struct {
-	text     []byte // without its line end
-	size     int    // with it
-	quoted   bool   // some cell is in quotes
-	complete bool   // a line end was found
-	err      error
+// A record is one row of the file. Its cells last until the next is read.
+type record struct {
+	cells []string // none for an empty line
+	text  []byte   // as written, with its line end
+	line  int
+	end   int // the offset of what follows it
+	csv   *csv.Reader
 }
 
-// first finds where the first record ends. A quote has meaning only at the
-// start of a cell, so that 5" is plain text.
-func (d dialect) first(data []byte) span {
-	var s span
-	end := -1
-	for at := 0; ; {
-		if at > end {
-			end = at + indexOrEnd(data[at:], d.newline)
-		}
-		open := at + indexOrEnd(data[at:end], '"')
-		if open == end {
-			break
-		}
-		if at = open + 1; !d.startsCell(data, open) {
-			continue
-		}
-		s.quoted = true
-		for {
-			if at += indexOrEnd(data[at:], '"') + 1; at > len(data) {
-				return span{text: data, size: len(data), err: errOpenQuote}
+// quoted reports whether a cell is in quotes.
+func (r *record) quoted(cell int) bool {
+	first, _ := r.csv.FieldPos(0)
+	line, column := r.csv.FieldPos(cell)
+	text := r.text
+	for range line - first {
+		_, text, _ = bytes.Cut(text, newline)
+	}
+	return column <= len(text) && text[column-1] == '"'
+}
+
+var newline = []byte{'\n'}
+
+func lines(text []byte) int { return bytes.Count(text, newline) }
+
+func newCSV(text []byte, separator byte) *csv.Reader {
+	r := csv.NewReader(bytes.NewReader(text))
+	r.Comma, r.FieldsPerRecord, r.ReuseRecord = rune(separator), -1, true
+	// Trimming is for a quote after a space. It would swallow a separator that is a tab.
+	r.TrimLeadingSpace = separator == ' ' || separator > ' ' && bytes.IndexByte(text, '"') >= 0
+	return r
+}
+
+// eachRecord visits the records of some whole lines, of which the first has the given
+// number. It returns how many bytes they took: not all, if a quote is still open at the end.
+func eachRecord(text []byte, line int, separator byte, visit func(*record) error) (used int, err error) {
+	strict := newCSV(text, separator)
+	var r record
+	for used < len(text) {
+		cells, err := strict.Read()
+		end := int(strict.InputOffset())
+		// The library passes over empty lines.
+		for used < end && (text[used] == '\n' || bytes.HasPrefix(text[used:], []byte("\r\n"))) {
+			used += bytes.IndexByte(text[used:], '\n') + 1
+			r = record{line: line, end: used}
+			if err := visit(&r); err != nil {
+				return used, err
 			}
-			if at == len(data) || data[at] != '"' {
-				break
+			line++
+		}
+		r = record{cells, text[used:end], line, end, strict}
+		switch {
+		case err == nil:
+		case errors.Is(err, io.EOF):
+			return len(text), nil
+		case errors.Is(err, csv.ErrBareQuote):
+			// 5" is plain text. Only this record is read leniently, since then a quote that never closes swallows rows.
+			r.csv = newCSV(r.text, separator)
+			r.csv.LazyQuotes = true
+			r.cells, _ = r.csv.Read()
+			if last := r.cells[len(r.cells)-1]; len(last) > 0 && last[len(last)-1] == '\n' {
+				return used, &raw.LineError{Unit: unit, Line: line, Err: errOpenQuote}
 			}
-			at++
+		case end == len(text) && closes(r.text, separator):
+			return used, nil
+		default:
+			return used, &raw.LineError{Unit: unit, Line: line, Err: errAfterQuote}
 		}
-		if at < len(data) && data[at] != d.separator && data[at] != '\n' && data[at] != '\r' {
-			s.err = errAfterQuote
+		if err := visit(&r); err != nil {
+			return used, err
 		}
+		used, line = end, line+lines(r.text)
 	}
-	s.text, s.size, s.complete = bytes.TrimRight(data[:end], "\r"), min(end+1, len(data)), end < len(data)
-	return s
+	return used, nil
 }
 
-func indexOrEnd(data []byte, c byte) int {
-	if at := bytes.IndexByte(data, c); at >= 0 {
-		return at
-	}
-	return len(data)
-}
-
-func (d dialect) startsCell(record []byte, at int) bool {
-	for d.separator > ' ' && at > 0 && (record[at-1] == ' ' || record[at-1] == '\t') {
-		at--
-	}
-	return at == 0 || record[at-1] == d.separator
-}
-
-// cut returns the length of the shortest run of whole records that reaches
-// size, or of all the whole records if they fall short.
-func (d dialect) cut(data []byte, size int) int {
-	size = min(size, len(data))
-	if end := size + indexOrEnd(data[size:], d.newline); end < len(data) && bytes.IndexByte(data[:end], '"') < 0 {
-		return end + 1
-	}
-	at := 0
-	for at < size {
-		s := d.first(data[at:])
-		if !s.complete {
-			break
-		}
-		at += s.size
-	}
-	return at
-}
-
-func (d dialect) lines(data []byte) int { return bytes.Count(data, []byte{d.newline}) }
-
-// A splitter takes records apart, and reuses its buffers.
-type splitter struct {
-	dialect
-	cells [][]byte
-
-	record   bytes.Reader
-	buffer   *bufio.Reader
-	csv      *csv.Reader
-	unquoted []byte
-}
-
-// split returns a record's cells, which last until the next call.
-func (p *splitter) split(s span) ([][]byte, error) {
-	p.cells = p.cells[:0]
-	if s.err != nil {
-		return nil, s.err
-	}
-	if s.quoted {
-		return p.unquote(s.text)
-	}
-	for text := s.text; ; {
-		at := bytes.IndexByte(text, p.separator)
-		if at < 0 {
-			p.cells = append(p.cells, text)
-			return p.cells, nil
-		}
-		p.cells, text = append(p.cells, text[:at]), text[at+1:]
-	}
-}
-
-func (p *splitter) unquote(record []byte) ([][]byte, error) {
-	if p.csv == nil {
-		p.buffer = bufio.NewReader(nil)
-		p.csv = csv.NewReader(p.buffer)
-		p.csv.Comma, p.csv.FieldsPerRecord, p.csv.ReuseRecord = rune(p.separator), -1, true
-		p.csv.LazyQuotes = true                    // first has already refused the quotes that could swallow cells
-		p.csv.TrimLeadingSpace = p.separator > ' ' // it would trim a separator that is a space or tab
-	}
-	p.record.Reset(record)
-	p.buffer.Reset(&p.record)
-	cells, err := p.csv.Read()
-	p.unquoted = p.unquoted[:0]
-	for _, cell := range cells {
-		p.unquoted = append(p.unquoted, cell...)
-		p.cells = append(p.cells, p.unquoted[len(p.unquoted)-len(cell):])
-	}
-	return p.cells, err
+// closes reports whether all that a record lacks is a closing quote.
+func closes(text []byte, separator byte) bool {
+	_, err := newCSV(append(bytes.Clone(text), '"'), separator).Read()
+	return err == nil || errors.Is(err, csv.ErrBareQuote)
 }

@@ -3,6 +3,7 @@ package parse
 
 import (
 	"math/bits"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,24 +12,28 @@ import (
 // Forms is a set of ways to write a number or a date.
 type Forms uint8
 
-// The forms of numbers, by their decimal mark, and of dates, by their order.
+// The forms of numbers, by their decimal mark, of dates, by their order, and of
+// counts of days, by their start.
 const (
 	Point Forms = 1 << iota
 	Comma
 	DMY
 	MDY
 	YMD
+	Excel
+	Unix
 
 	Marks  = Point | Comma
 	Orders = DMY | MDY | YMD
+	Epochs = Excel | Unix
 )
 
 // Single reports whether the set has exactly one form.
 func (f Forms) Single() bool { return bits.OnesCount8(uint8(f)) == 1 }
 
-var formNames = map[Forms]string{Point: ".", Comma: ",", DMY: "dmy", MDY: "mdy", YMD: "ymd"}
+var formNames = map[Forms]string{Point: ".", Comma: ",", DMY: "dmy", MDY: "mdy", YMD: "ymd", Excel: "excel", Unix: "unix"}
 
-// Name returns ".", ",", "dmy", "mdy" or "ymd" for a single form, and otherwise "".
+// Name returns a single form as an option spells it, such as "," or "dmy", and otherwise "".
 func (f Forms) Name() string { return formNames[f] }
 
 // Named is the inverse of Name. It returns the empty set for any other text.
@@ -46,6 +51,11 @@ type Reading struct {
 	Forms  Forms  // in which the cell is valid; empty if it is in none
 	Unit   string // such as "$", "%" or "kg"
 	values [5]float64
+
+	// The rest is of times.
+	Dotted bool // its order is unstated, and dots separate its parts
+	Zoned  bool // it states its Offset
+	Offset int  // in seconds east of UTC
 }
 
 func (r *Reading) set(forms Forms, value float64) {
@@ -105,4 +115,13 @@ func digits(s string) int {
 		n++
 	}
 	return n
+}
+
+// leading returns the length and value of the run of digits that s starts with.
+func leading(s string) (width, value int) {
+	width = digits(s)
+	if width > 0 {
+		value, _ = strconv.Atoi(s[:width]) // one that is out of range is no part of a date anyway
+	}
+	return width, value
 }

@@ -3,24 +3,43 @@ package parse
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// Clock is the unit of a time of day or a duration, such as 7:30, which is read as hours.
-const Clock = "h:mm"
+// Plain reads a number as programs write it: a minus sign, digits, and a
+// decimal mark, with nothing else but an exponent. A mark of 0 allows none.
+func Plain(s string, mark byte) (float64, bool) {
+	// strconv also takes a plus sign, words, hexadecimal and underscores.
+	if s == "" || s[0] == '+' || s[0] > '9' || s[len(s)-1] > '9' || strings.IndexByte(s, '_') >= 0 ||
+		len(s) > 2 && (s[1]|0x20 == 'x' || s[2]|0x20 == 'x') || mark != '.' && strings.IndexByte(s, '.') >= 0 {
+		return 0, false
+	}
+	if mark == ',' {
+		s = strings.Replace(s, ",", ".", 1)
+	}
+	value, err := strconv.ParseFloat(s, 64)
+	return value, err == nil || math.IsInf(value, 0)
+}
 
 // Number reads a number with any of: thousands separators, a unit, a sign at
 // either end, and an accountant's brackets. A percentage becomes a fraction.
 func Number(cell string) (r Reading) {
 	s := narrow(cell)
-	if strings.Contains(s, ":") {
-		if seconds, rest, ok := clock(strings.ToLower(s)); ok && rest == "" {
-			r.Unit = Clock
-			r.set(Marks, seconds/3600)
-		}
+	if seconds, ok := duration(strings.ToLower(s)); ok {
+		r.Unit = Clock
+		r.set(Marks, seconds/3600)
 		return r
+	}
+	if before, after, dashed := strings.Cut(s, "-"); dashed {
+		// An accountant's zero is a dash beside the currency.
+		if unit := strings.Trim(before+after, " "); IsCurrency(unit) {
+			r.Unit = unit
+			r.set(Marks, 0)
+			return r
+		}
 	}
 	sign, s, unit := affixes(s)
 	if strings.EqualFold(s, "inf") || strings.EqualFold(s, "infinity") || s == "∞" {
@@ -101,24 +120,46 @@ func IsCurrency(unit string) bool {
 		unicode.Is(unicode.Sc, sign) && len(country) <= 2 && !strings.ContainsFunc(country, func(r rune) bool { return !unicode.IsUpper(r) })
 }
 
-// cutUnit removes a currency from the front of s, or any unit from its end. A
-// unit of letters needs a space before it, so that 4B stays a code.
+// cutUnit removes a currency from the front of s, or any unit from its end.
 func cutUnit(s string) (rest, unit string) {
 	if at := strings.IndexAny(s, "0123456789 (-.,"); at > 0 && IsCurrency(s[:at]) {
 		return s[at:], s[:at]
 	}
-	at := strings.LastIndexAny(s, "0123456789 )") + 1
+	letters := s
+	if n := len(s); n > 2 && (s[n-1] == '2' || s[n-1] == '3') && (s[n-2] == 'm' || s[n-3:n-1] == "ft") {
+		letters = s[:n-1] // as in m2
+	}
+	at := strings.LastIndexAny(letters, "0123456789 )") + 1
 	if at == 0 || at == len(s) {
 		return s, ""
 	}
 	const longestUnit = 8
 	unit = s[at:]
-	worded := s[at-1] == ' ' && len(unit) <= longestUnit &&
-		!strings.ContainsFunc(unit, func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune("/²³", r) })
-	if worded && !strings.HasPrefix(strings.ToLower(unit), "inf") || unit == "%" || IsCurrency(unit) || strings.HasPrefix(unit, "°") {
+	worded := len(unit) <= longestUnit && !slices.Contains(ordinals, strings.ToLower(unit)) &&
+		!strings.HasPrefix(strings.ToLower(unit), "inf") && startsWithLetter(strings.TrimPrefix(unit, "/")) &&
+		!strings.ContainsFunc(letters[at:], func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune("/²³", r) })
+	if worded || unit == "%" || IsCurrency(unit) || strings.HasPrefix(unit, "°") {
 		return s[:at], unit
 	}
 	return s, ""
+}
+
+func startsWithLetter(s string) bool {
+	first, _ := utf8.DecodeRuneInString(s)
+	return unicode.IsLetter(first)
+}
+
+// Convert gives a value in another unit, if the two are one word in the singular
+// and the plural, or both measure time. As a unit to convert to, m is metres.
+func Convert(value float64, from, to string) (float64, bool) {
+	if from == to || len(from) > 1 && from+"s" == to || len(to) > 1 && to+"s" == from {
+		return value, true
+	}
+	a, b := unitSeconds[strings.ToLower(from)], unitSeconds[strings.ToLower(to)]
+	if a == 0 || b == 0 || to == "m" || len(from) == 1 && from[0] < 'a' || len(to) == 1 && to[0] < 'a' {
+		return 0, false
+	}
+	return value * a / b, true
 }
 
 // ungroup removes thousands separators if they are in their places: between

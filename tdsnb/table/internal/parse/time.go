@@ -1,41 +1,88 @@
 package parse
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"time"
 )
 
-// Time reads a date, with or without a time of day, as wall-clock seconds since
-// 1970. A zone or offset is passed over.
-func Time(cell string) (r Reading) {
-	const shortest, longest = len("1/1/24"), 64
-	if len(cell) < shortest || len(cell) > longest {
-		return r
+// Time reads a date, with or without a time of day and a zone, as wall-clock
+// seconds since 1970.
+func Time(cell string) Reading {
+	const shortest, longest = len("1/1/24"), 96
+	if len(cell) < shortest || len(cell) > longest || !strings.ContainsAny(cell, "0123456789") {
+		return Reading{}
 	}
 	s := strings.ToLower(narrow(cell))
-	seconds := 0.0
-	if colon := strings.IndexByte(s, ':'); colon >= 0 {
-		at := strings.LastIndexAny(s[:colon], " t_") + 1
-		var zone string
-		var ok bool
-		if seconds, zone, ok = clock(s[at:]); !ok || at == 0 || seconds > 24*3600 || !isZone(zone) {
-			return r
-		}
-		s = strings.TrimRight(s[:at-1], ", ")
+	if at := strings.IndexAny(s, "(["); at > 0 && strings.ContainsAny(s[len(s)-1:], ")]") {
+		s = strings.TrimRight(s[:at], " ") // JavaScript and Java name the zone after its offset
 	}
+	if strings.ContainsAny(s, "年년") {
+		s = strings.TrimRight(eastAsian.Replace(s), " ")
+	}
+	if len(s) == len("2024-01-01/2024-01-07") && s[10] == '/' && s[15] == '-' {
+		s = s[:10] // a week, as pandas writes it
+	}
+	for at := shortest; at < len(s); at++ {
+		if isDigit(s[at]) && strings.IndexByte(" t_:-", s[at-1]) >= 0 {
+			if r := withClock(s, at); r.Forms != 0 {
+				return r
+			}
+		}
+	}
+	return readDate(s, 0)
+}
+
+var eastAsian = strings.NewReplacer("年", "-", "月", "-", "日", " ", "년", "-", "월", "-", "일", " ")
+
+// withClock reads a date whose time of day starts at s[at].
+func withClock(s string, at int) (r Reading) {
+	day := strings.TrimSuffix(strings.TrimRight(s[:at-1], ", "), " at")
+	compact := len(day) == 8 && digits(day) == 8
+	seconds, rest, ok := clock(s[at:], ":.h")
+	if !ok && (compact || s[at-1] == 't') {
+		seconds, rest, ok = compactClock(s[at:])
+	}
+	if !ok || seconds > 24*3600 {
+		return r
+	}
+	if compact {
+		day = day[:4] + "-" + day[4:6] + "-" + day[6:]
+	}
+	if year := rest[strings.LastIndexByte(rest, ' ')+1:]; len(year) == 4 && digits(year) == 4 {
+		// C's ctime puts the year last.
+		day, rest = day+" "+year, strings.TrimRight(rest[:len(rest)-4], " ")
+	}
+	z, ok := readZone(rest)
+	if !ok {
+		return r
+	}
+	r = readDate(day, seconds)
+	r.Offset, r.Zoned = z.offset, z.known
+	if z.place != nil {
+		wall, single := r.In(Orders)
+		if !single {
+			return Reading{} // its offset would depend on the order
+		}
+		r.Offset = OffsetOfWall(wall, z.place)
+	}
+	return r
+}
+
+// readDate reads a day, and adds some seconds to its start.
+func readDate(s string, seconds float64) (r Reading) {
 	d, ok := splitDate(s)
 	if !ok {
 		return r
 	}
 	try := func(forms Forms, year, month, day field) {
-		if days, ok := civil(year, month, day); ok {
-			r.set(forms, days+seconds)
+		if start, ok := civil(year, month, day); ok {
+			r.set(forms, start+seconds)
 		}
 	}
 	a, b, c := d.fields[0], d.fields[1], d.fields[2]
 	switch first := (field{value: 1, width: 1}); {
+	case d.separator == ':' && (a.width != 4 || d.count == 2): // only cameras write dates so
 	case d.count == 2 && a.width == 4 && (b.named || b.width == 2 && d.separator == '-'):
 		try(Orders, a, b, first)
 	case d.count == 2 && a.named && b.width == 4:
@@ -48,9 +95,8 @@ func Time(cell string) (r Reading) {
 	case b.named:
 		try(Orders, c, b, a)
 	case d.separator == ' ' || d.separator == '.' && c.width == 2 && a.width+b.width < 4: // 1.2.10 is a version
-	case d.separator == '.':
-		try(Orders, c, b, a) // wherever dates have dots, the day comes first
 	default:
+		r.Dotted = d.separator == '.'
 		try(DMY, c, b, a)
 		try(MDY, c, a, b)
 		if a.width+b.width+c.width == 6 && c.width == 2 {
@@ -58,20 +104,6 @@ func Time(cell string) (r Reading) {
 		}
 	}
 	return r
-}
-
-// Serial reads a number that stands for a date: a spreadsheet's count of days,
-// for the years 1927 to 2119, or digits such as 20240131.
-func Serial(value float64) (seconds float64, ok bool) {
-	const epoch = 25569 // 1970-01-01
-	if value >= 10_000 && value <= 80_000 {
-		return math.Round((value - epoch) * 86400), true
-	}
-	if value < 1800_00_00 || value > 2200_00_00 || value != math.Trunc(value) {
-		return 0, false
-	}
-	n := int(value)
-	return civil(field{value: n / 1_00_00, width: 4}, field{value: n / 100 % 100, width: 2}, field{value: n % 100, width: 2})
 }
 
 // A field is a year, month or day: so many digits, or a month's name.
@@ -101,8 +133,8 @@ func splitDate(s string) (d date, ok bool) {
 		var f field
 		n := digits(s)
 		if n > 0 {
-			_, value := accumulate(s, 0, 0)
-			f = field{value: int(value), width: n}
+			_, value := leading(s)
+			f = field{value: value, width: n}
 		} else {
 			for n < len(s) && s[n] >= 'a' && s[n] <= 'z' {
 				n++
@@ -125,7 +157,7 @@ func splitDate(s string) (d date, ok bool) {
 			d.fields[d.count] = f
 			d.count++
 		}
-		for s != "" && (s[0] == ' ' || s[0] >= ',' && s[0] <= '/') { // a comma, hyphen, dot or slash
+		for s != "" && (s[0] == ' ' || s[0] >= ',' && s[0] <= '/' || s[0] == ':' && d.separator == ':') { // a comma, hyphen, dot or slash
 			s = s[1:]
 		}
 	}
@@ -145,44 +177,4 @@ func civil(year, month, day field) (float64, bool) {
 	}
 	t := time.Date(year.value, time.Month(month.value), day.value, 0, 0, 0, 0, time.UTC)
 	return float64(t.Unix()), t.Day() == day.value
-}
-
-// clock reads h:mm, with optional seconds and am or pm, from the start of s.
-func clock(s string) (seconds float64, rest string, ok bool) {
-	n, hour := accumulate(s, 0, 0)
-	sixtieths := func() (float64, bool) {
-		if !strings.HasPrefix(rest, ":") || digits(rest[1:]) != 2 || rest[1] > '5' {
-			return 0, false
-		}
-		_, value := accumulate(rest, 1, 0)
-		rest = rest[3:]
-		return float64(value), true
-	}
-	rest = s[n:]
-	minute, ok := sixtieths()
-	if !ok || n == 0 || n > 4 {
-		return 0, "", false
-	}
-	seconds, ok = sixtieths()
-	if ok && len(rest) > 1 && (rest[0] == '.' || rest[0] == ',') {
-		end := 1 + digits(rest[1:])
-		fraction, _ := Plain(rest[:end], rest[0])
-		seconds, rest = seconds+fraction, rest[end:]
-	}
-	rest = strings.TrimLeft(rest, " ")
-	for _, half := range [...]string{"am", "pm", "a.m.", "p.m."} {
-		if after, found := strings.CutPrefix(rest, half); found && hour <= 12 && (after == "" || after[0] == ' ') {
-			if hour, rest = hour%12, strings.TrimLeft(after, " "); half[0] == 'p' {
-				hour += 12
-			}
-			break
-		}
-	}
-	return seconds + 60*minute + 3600*float64(hour), rest, true
-}
-
-// isZone reports whether s is empty, or like z, +01:00, utc or -0500 est.
-func isZone(s string) bool {
-	name := strings.Trim(s, "+-0123456789: ")
-	return (s == "" || !isDigit(s[0]) && s[0] != ':') && len(name) <= 5 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") == ""
 }

@@ -27,7 +27,7 @@ func (p *Part) Number(i int) (float64, bool) {
 	return p.Numbers[i], true
 }
 
-// Written returns the text of cell i, which a stored number does not have.
+// Written returns the text of cell i. A stored number has one only if it has more digits than a float64 shows.
 func (p *Part) Written(i int) string {
 	if p.Bounds == nil {
 		return ""
@@ -37,10 +37,11 @@ func (p *Part) Written(i int) string {
 
 // At returns cell i as text.
 func (p *Part) At(i int) string {
-	if value, ok := p.Number(i); ok {
+	text := p.Written(i)
+	if value, ok := p.Number(i); ok && text == "" {
 		return FormatNumber(value)
 	}
-	return p.Written(i)
+	return text
 }
 
 func (p Part) slice(lo, hi int) Part {
@@ -115,7 +116,7 @@ func (c *Cells) Take(rows []int) Cells {
 	return Build(len(rows), func(b *Builder, i int) {
 		part, at := c.find(rows[i])
 		if value, ok := part.Number(at); ok {
-			b.AddNumber(value)
+			b.AddExact(value, part.Written(at))
 		} else {
 			b.Add(part.Written(at))
 		}
@@ -143,11 +144,6 @@ type Builder struct {
 	numbers []float64
 }
 
-// Grow makes room for so many more cells and bytes of text.
-func (b *Builder) Grow(cells, bytes int) {
-	b.ends, b.text = slices.Grow(b.ends, cells), slices.Grow(b.text, bytes)
-}
-
 // Bytes returns the size of the text so far.
 func (b *Builder) Bytes() int { return len(b.text) }
 
@@ -157,17 +153,14 @@ func (b *Builder) Add(cell string) {
 	b.ends = append(b.ends, uint32(len(b.text)))
 }
 
-// AddBytes appends a cell of text.
-func (b *Builder) AddBytes(cell []byte) {
-	b.text = append(b.text, cell...)
-	b.ends = append(b.ends, uint32(len(b.text)))
-}
-
 // AddNumber appends a stored number. NaN is a blank cell.
-func (b *Builder) AddNumber(value float64) {
+func (b *Builder) AddNumber(value float64) { b.AddExact(value, "") }
+
+// AddExact appends a stored number with the digits that it is to be written with.
+func (b *Builder) AddExact(value float64, digits string) {
 	b.padNumbers()
 	b.numbers = append(b.numbers, value)
-	b.Add("")
+	b.Add(digits)
 }
 
 func (b *Builder) padNumbers() {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 )
 
 // The limits on what is read. docs/data.md states them.
@@ -56,6 +57,10 @@ type Stream struct {
 	Separator byte     // 0 for a file that has none
 	Edited    bool     // people edit this format, so units may precede the data, and totals or notes follow it
 	Notes     []string // what was left out or renamed, in sentences
+	// MarksBlanks says that the file has its own mark for a blank, so that NA may well be text.
+	MarksBlanks bool
+	// Zones holds the zone that the file names for a column of times, by its place in Names.
+	Zones map[int]*time.Location
 
 	// Next returns some more rows, or ErrEnd. A block may be empty.
 	Next func() (Block, error)

@@ -135,5 +135,5 @@ func HeaderNotes(records []Record, header int, unit string) []string {
 
 // FooterNote says that the rows from line on are not data.
 func FooterNote(unit string, line int) string {
-	return fmt.Sprintf("The totals or notes from %s %d on were left out.", unit, line)
+	return fmt.Sprintf("The notes from %s %d on were left out.", unit, line)
 }
