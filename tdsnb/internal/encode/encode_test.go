@@ -1,8 +1,11 @@
 package encode
 
 import (
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -79,9 +82,100 @@ func TestCoveredCycles(t *testing.T) {
 	}
 }
 
+func TestTheSmallestNumbersKeepTheirSpread(t *testing.T) {
+	values := make([]float64, 100)
+	for i := range values {
+		values[i] = float64(i) * 1e-320
+	}
+	rows, _ := table.New(table.Numbers("x", values))
+	plan, _ := NewPlan(rows, values, nil)
+	x, err := plan.Encode(rows)
+	if err != nil || math.Abs(x.At(99, 0)-math.Sqrt(3)) > 0.05 || math.Abs(x.At(0, 0)+math.Sqrt(3)) > 0.05 {
+		t.Errorf("%v: the ends of a uniform column are %v and %v", err, x.At(0, 0), x.At(99, 0))
+	}
+}
+
+func TestACodeInAnotherSpelling(t *testing.T) {
+	index := newLevelIndex([]string{"02139", "007", "7", "1.50", "12000", "A1", "0", "12345678901234567891", "-3"})
+	for name, want := range map[string]int{
+		"2139": 0, "2139.0": 0, "2.139e3": 0, "2,139": 0, "007": 1, "7": 2, "07": Unseen, "1.5": 3, "1,5": 3, "1.2E+04": 4, "12 000": 4,
+		"a1": 5, "A01": Unseen, "00": 6, "012345678901234567891": 7, "12345678901234567890": Unseen, "-03": 8, "3": Unseen, "e": Unseen, "15": Unseen,
+	} {
+		if got := index.find(name); got != want {
+			t.Errorf("%q is level %d, want %d", name, got, want)
+		}
+	}
+}
+
+func TestFillValues(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	normal := func() float64 { return 3 * rng.NormFloat64() }
+	price := func() float64 { return math.Round(math.Exp(8 + rng.NormFloat64())) }
+	age := func() float64 { return float64(18 + rng.IntN(60)) }
+	score := func() float64 { return float64(1 + rng.IntN(5)) }
+	for name, c := range map[string]struct {
+		label func() float64
+		value float64
+		rows  int
+		fill  bool
+	}{
+		"-999":                    {normal, -999, 30, true},
+		"a single 9999.9":         {normal, 9999.9, 1, true},
+		"-999 below wide prices":  {price, -999, 1, true},
+		"-1 below prices":         {price, -1, 10, true},
+		"99 above ages":           {age, 99, 20, true},
+		"99 above scores":         {score, 99, 5, true},
+		"-9 below scores":         {score, -9, 5, true},
+		"the least 16-bit number": {normal, -32768, 2, true},
+		"any far value, repeated": {normal, 123456, 5, true},
+		"-999 within the range":   {func() float64 { return 1000 * normal() }, -999, 30, true},
+		"a price of 999":          {price, 999, 50, false},
+		"one outlier":             {normal, 5000, 1, false},
+		"many zeros":              {func() float64 { return 1000 + normal() }, 0, 200, false},
+		"a cap":                   {func() float64 { return min(999, 500+100*normal()) }, 999, 20, false},
+		"-1 among small counts":   {func() float64 { return float64(rng.IntN(30)) }, -1, 20, false},
+		"the dearest tier":        {func() float64 { return 10*score() - 1 }, 99, 50, false},
+	} {
+		labels := slices.Repeat([]float64{c.value}, c.rows)
+		for range 600 {
+			labels = append(labels, c.label())
+		}
+		rows, _ := table.New(table.Numbers("y", labels))
+		err := CheckLabels(rows, rows.Columns()[0], false)
+		if (err != nil) != c.fill || c.fill && !strings.Contains(err.Error(), fmt.Sprint("--missing=", c.value)) {
+			t.Errorf("%s: %v", name, err)
+		}
+		if err := CheckLabels(rows, rows.Columns()[0], true); err != nil {
+			t.Errorf("%s, vouched for: %v", name, err)
+		}
+	}
+}
+
+func TestAKeyThatSaysNothingIsSeldomTelling(t *testing.T) {
+	rng, found := rand.New(rand.NewPCG(1, 2)), 0
+	key, values := make([]float64, 200), make([]float64, 200)
+	for range 5000 {
+		for i := range key {
+			key[i], values[i] = float64(i), rng.NormFloat64()
+		}
+		if shareExplained(key, values) > 0 {
+			found++
+		}
+	}
+	if found > 4 { // two tests at 1 in 10,000 make 1
+		t.Errorf("%d of 5,000 keys seemed to say something", found)
+	}
+	for i := range key {
+		values[i] += math.Sqrt(12) * key[i] / 200 // as much variance again
+	}
+	if share := shareExplained(key, values); math.Abs(share-0.5) > 0.1 {
+		t.Errorf("a key that explains half has the share %v", share)
+	}
+}
+
 func TestIdentifierNames(t *testing.T) {
 	for name, want := range map[string]bool{
-		"id": true, "Customer ID": true, "order_id": true, "userId": true, "Unnamed: 0": true, "row_number": true,
+		"id": true, "Customer ID": true, "order_id": true, "userId": true, "Unnamed: 0": true, "row_number": true, "No": true, "NO": false,
 		"paid": false, "GRID": false, "humid": false, "price index": false, "rows": false, "turkey": false,
 	} {
 		if identifierName.MatchString(name) != want {

@@ -59,14 +59,14 @@ func standardise(sorted []float64) (center, scale float64) {
 		for i, v := range others {
 			others[i] = math.Abs(v/2 - center/2)
 		}
-		return center, stats.Quantile(others, 0.5)
+		return center, max(stats.Quantile(others, 0.5), math.SmallestNonzeroFloat64)
 	}
-	size := floats.Norm(body, math.Inf(1)) // so that no square overflows
+	size := max(floats.Norm(body, math.Inf(1)), 1e-300) // so that no square overflows, and nor does 1/size
 	floats.Scale(1/size, body)
 	center, scale = stat.PopMeanStdDev(body, nil)
 	center, scale = center*size, scale*size
 	if !slices.ContainsFunc(sorted, func(v float64) bool { return v != low && v != high }) {
 		scale = high/2 - low/2 // a rare yes is no farther from no than a common one
 	}
-	return center, scale
+	return center, max(scale, math.SmallestNonzeroFloat64)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
@@ -30,42 +31,105 @@ type Plan struct {
 	Clocks []*table.Column
 
 	known, silent []Coordinate
+	caveats       map[string]string // by column
+	trend         string            // the date that checkTrend has let pass
 }
 
-// NewPlan decides how to use each column of the training inputs. Keep holds the
-// folded names of columns to use even if they look like keys.
-func NewPlan(inputs *table.Table, labels []float64, keep map[string]bool) (*Plan, error) {
-	p := &Plan{Encoder: &Encoder{}}
-	for _, column := range inputs.Columns() {
+// NewPlan decides how to use each column of the training inputs. Keep holds the names of
+// columns to use even if they look like keys: folded, or as they are. Watched are any other
+// columns that a test will heed, such as the group or the time; nil ones are passed over.
+func NewPlan(inputs *table.Table, labels []float64, keep map[string]bool, watched ...*table.Column) (*Plan, error) {
+	p := &Plan{Encoder: &Encoder{}, caveats: map[string]string{}}
+	columns := inputs.Columns()
+	kept := func(c *table.Column) bool { return keep[c.Name()] || keep[table.Fold(c.Name())] && !c.Field().Exact }
+	looks := make([]look, len(columns))
+	others := slices.DeleteFunc(slices.Clone(watched), func(c *table.Column) bool { return c == nil })
+	for i, column := range columns {
 		if err := column.Err(); err != nil {
 			return nil, err
 		}
-		p.add(column, labels, keep[table.Fold(column.Name())])
+		if !kept(column) {
+			looks[i] = lookOf(column)
+		}
+		if looks[i] == measurement {
+			others = append(others, column)
+		}
+	}
+	rest := sync.OnceValue(func() *leftover { return newLeftover(others, labels) })
+	for i, column := range columns {
+		var why string
+		var err error
+		if looks[i] != measurement {
+			why, err = p.leaveOut(column, looks[i], rest())
+		} else if column.Kind() == table.Time {
+			err = p.checkTrend(column, rest(), kept(column))
+		}
+		switch {
+		case err != nil && inputs.Name() != "":
+			return nil, fmt.Errorf("%s: %w", inputs.Name(), err)
+		case err != nil:
+			return nil, err
+		case why == "":
+			p.add(column)
+			continue
+		case column.Kind() == table.Number:
+			p.Clocks = append(p.Clocks, column)
+		}
+		p.Decisions = append(p.Decisions, Decision{Column: column.Name(), Use: why, Dropped: true})
 	}
 	p.Coordinates, p.Known = slices.Concat(p.known, p.silent), len(p.known)
 	p.indexLevels()
 	return p, nil
 }
 
-func (p *Plan) add(column *table.Column, labels []float64, keep bool) {
+// Caveats says, in sentences, which columns bear on the label in a way that no test will
+// see. A verdict must pass them on. Call it after any [Encoder.Expire].
+func (p *Plan) Caveats() (caveats []string) {
+	for _, d := range p.Decisions {
+		expires := slices.ContainsFunc(p.Columns, func(c Column) bool { return c.Expires && c.Field.Name == d.Column })
+		if caveat := p.caveats[d.Column]; caveat != "" && !expires {
+			caveats = append(caveats, caveat)
+		}
+	}
+	return caveats
+}
+
+// checkTrend notes a date with which the label moves. One such date can be watched as the clock.
+func (p *Plan) checkTrend(date *table.Column, rest *leftover, keep bool) error {
+	if rest.explainedByTrend(date) < telling {
+		return nil
+	}
+	p.caveats[date.Name()] = fmt.Sprintf("The label moves with %s, beyond any cycle, and that is not watched. A batch from other dates may be worse than it looks.", date.Name())
+	if keep {
+		return nil
+	}
+	if p.trend != "" {
+		return fmt.Errorf("the dates %q and %q each predict the label, and only one can be watched as the time; "+
+			"turn the other into a number, such as an age, or %s", p.trend, date.Name(), ignoreAdvice)
+	}
+	p.trend = date.Name()
+	return nil
+}
+
+func (p *Plan) add(column *table.Column) {
 	blanks := len(dense.Where(column.Len(), column.Blank))
 	record := Column{Field: column.Field()}
 	var use string
-	var used bool
+	used := true
 	switch {
 	case blanks == column.Len():
 		// Its kind is unknown, and any value at all can be read as text.
-		record.Field = table.Field{Name: column.Name(), Kind: table.Text}
+		record.Field = table.Field{Name: column.Name(), Kind: table.Text, Exact: record.Field.Exact}
 		p.place(Coordinate{Role: Novel}, false)
 		p.Columns = append(p.Columns, record)
 		p.Decisions = append(p.Decisions, Decision{Column: column.Name(), Use: "always blank: any value counts as a shift"})
 		return
 	case column.Kind() == table.Text:
-		use, used = p.addCategory(&record, column, keep)
+		use = p.addCategory(&record, column)
 	case column.Kind() == table.Time:
 		use, used = p.addDate(&record, column)
 	default:
-		use, used = p.addNumber(&record, column, labels, keep)
+		use = p.addNumber(&record, column)
 	}
 	if used {
 		p.place(Coordinate{Role: Blank}, blanks > 0)
@@ -87,20 +151,16 @@ func (p *Plan) place(c Coordinate, varies bool) {
 	}
 }
 
-func (p *Plan) addNumber(record *Column, column *table.Column, labels []float64, keep bool) (use string, used bool) {
+func (p *Plan) addNumber(record *Column, column *table.Column) (use string) {
 	sorted := stats.Sorted(column.Floats())
 	record.Low, record.High = sorted[0], sorted[len(sorted)-1]
 	if record.Low == record.High {
 		p.place(Coordinate{Role: Novel, Center: record.Low}, false)
-		return fmt.Sprintf("always %g: any other value counts as a shift", record.Low), true
-	}
-	if !keep && numbersIdentify(column.Name(), column.Floats(), sorted, labels) {
-		p.Clocks = append(p.Clocks, column)
-		return "left out: looks like a row number or an ID", false
+		return fmt.Sprintf("always %g: any other value counts as a shift", record.Low)
 	}
 	center, scale := standardise(sorted)
 	p.place(Coordinate{Role: Value, Center: center, Scale: scale}, true)
-	return "number", true
+	return "number"
 }
 
 func (p *Plan) addDate(record *Column, column *table.Column) (use string, used bool) {
@@ -119,18 +179,9 @@ func (p *Plan) addDate(record *Column, column *table.Column) (use string, used b
 	return "date, as " + strings.Join(parts, ", "), true
 }
 
-func (p *Plan) addCategory(record *Column, column *table.Column, keep bool) (use string, used bool) {
-	codes, levels := column.Codes()
-	counts := make([]int, len(levels))
-	for _, code := range codes {
-		if code >= 0 {
-			counts[code]++
-		}
-	}
+func (p *Plan) addCategory(record *Column, column *table.Column) (use string) {
+	levels, counts := countLevels(column)
 	present := dense.Where(len(levels), func(code int) bool { return counts[code] > 0 })
-	if !keep && textsIdentify(dense.Pick(counts, present)) {
-		return "left out: looks like an ID or free text", false
-	}
 	slices.SortFunc(present, func(a, b int) int {
 		return cmp.Or(counts[b]-counts[a], strings.Compare(table.Fold(levels[a]), table.Fold(levels[b])))
 	})
@@ -146,9 +197,9 @@ func (p *Plan) addCategory(record *Column, column *table.Column, keep bool) (use
 	case many:
 		record.LevelMeans = make([]float64, len(present))
 		p.place(Coordinate{Role: LevelMean}, true)
-		return fmt.Sprintf("category with %d levels, through their mean labels", len(present)), true
+		return fmt.Sprintf("category with %d levels, through their mean labels", len(present))
 	case len(present) == 1:
-		return fmt.Sprintf("always %q: any other value counts as a shift", record.Levels[0]), true
+		return fmt.Sprintf("always %q: any other value counts as a shift", record.Levels[0])
 	}
-	return fmt.Sprintf("category with %d levels", len(present)), true
+	return fmt.Sprintf("category with %d levels", len(present))
 }
