@@ -72,7 +72,7 @@ type Encoder struct {
 	// rows. The rest are flags that are 0 in all of them.
 	Known int
 
-	levels []map[string]int // for each column, by folded spelling
+	levels []levelIndex // for each column
 }
 
 // Fields returns the columns that a table must have.
@@ -166,12 +166,9 @@ func (e *Encoder) Name(j int) string {
 }
 
 func (e *Encoder) indexLevels() {
-	e.levels = make([]map[string]int, len(e.Columns))
+	e.levels = make([]levelIndex, len(e.Columns))
 	for i, c := range e.Columns {
-		e.levels[i] = make(map[string]int, len(c.Levels))
-		for level, name := range c.Levels {
-			e.levels[i][table.Fold(name)] = level
-		}
+		e.levels[i] = newLevelIndex(c.Levels)
 	}
 }
 
@@ -197,14 +194,11 @@ func (e *Encoder) Cells(t *table.Table) ([][]float64, error) {
 	return cells, nil
 }
 
-func levelCells(column *table.Column, known map[string]int) []float64 {
+func levelCells(column *table.Column, known levelIndex) []float64 {
 	codes, levels := column.Codes()
 	places := make([]float64, len(levels))
 	for code, name := range levels {
-		places[code] = Unseen
-		if level, ok := known[table.Fold(name)]; ok {
-			places[code] = float64(level)
-		}
+		places[code] = float64(known.find(name))
 	}
 	cells := make([]float64, len(codes))
 	for row, code := range codes {
