@@ -131,7 +131,8 @@ func WithIgnored(columns ...string) LearnOption {
 	return learnOption(func(s *learnSettings) { s.Ignore = append(s.Ignore, columns...) })
 }
 
-// WithKept learns from columns even if they look like IDs or free text.
+// WithKept learns from columns even if they look like IDs or free text. Naming the
+// target vouches for a label that looks like a fill value, such as -999.
 func WithKept(columns ...string) LearnOption {
 	return learnOption(func(s *learnSettings) { s.Keep = append(s.Keep, columns...) })
 }

@@ -27,9 +27,19 @@ func (v *Verdict) Results() (*table.Table, error) {
 	return table.Concat(parts...)
 }
 
-// WriteResults writes the [Verdict.Results] as CSV, in bounded memory.
+// WriteResults writes the [Verdict.Results] as CSV, in bounded memory. If w has a Name that
+// ends in .tsv, as a file may, tabs separate the cells.
 func (v *Verdict) WriteResults(w io.Writer) error {
-	return v.eachResult(table.NewWriter(w).Write)
+	return v.eachResult(writerFor(w).Write)
+}
+
+func writerFor(w io.Writer) *table.Writer {
+	if file, named := w.(interface{ Name() string }); named {
+		if writer, err := table.NewWriterFor(w, file.Name()); err == nil {
+			return writer
+		}
+	}
+	return table.NewWriter(w)
 }
 
 func (v *Verdict) eachResult(visit func(*table.Table) error) error {

@@ -167,7 +167,7 @@ func (t *Timeline) WriteResults(w io.Writer) error {
 	if t == nil || t.job == nil {
 		return errNoTimeline
 	}
-	return t.job.eachResult(t.batch, t.division, t.outcomes, table.NewWriter(w).Write)
+	return t.job.eachResult(t.batch, t.division, t.outcomes, writerFor(w).Write)
 }
 
 // WriteReport writes a page as [Explanation.WriteReport] does. It lists every window,

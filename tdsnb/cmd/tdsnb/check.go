@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/tds-learning/tds/tdsnb"
@@ -16,7 +16,7 @@ import (
 )
 
 type checkCommand struct {
-	New    string      `required:"" placeholder:"FILE" help:"The new rows. They need no labels, but any that they have are used."`
+	New    paths       `required:"" placeholder:"FILES" help:"The new rows, as for --train. They need no labels, but any that they have are used."`
 	Model  string      `placeholder:"FILE" help:"A model from 'tdsnb learn', in place of --train and --target."`
 	Shared sharedFlags `embed:""`
 
@@ -37,9 +37,9 @@ func (c *checkCommand) Validate() error {
 	switch {
 	case c.Model != "" && !reflect.ValueOf(c.Learning).IsZero():
 		return errors.New("--model is already learned: leave out --train, --target and the other flags for learning")
-	case c.Model == "" && (c.Learning.Train == "" || c.Learning.Target == ""):
+	case c.Model == "" && (c.Learning.Train == nil || c.Learning.Target == ""):
 		return errors.New("give --train and --target, or --model")
-	case c.Learning.Train == "-" && c.New == "-":
+	case slices.Contains(c.Learning.Train, "-") && slices.Contains(c.New, "-"):
 		return errors.New("only one of --train and --new can be standard input")
 	case c.Windows.By != "" && c.Labels.ToLabel != "":
 		return errors.New("an audit is of a whole batch: give --to-label or --by, not both")
@@ -49,22 +49,17 @@ func (c *checkCommand) Validate() error {
 }
 
 func (c *checkCommand) Run(s *session) error {
-	if err := outfile.Check([]string{c.Rows, c.HTML, c.Labels.ToLabel}, c.New, c.Model, c.Learning.Train, c.Labels.Labels); err != nil {
+	if err := checkOutputs([]string{c.Rows, c.Labels.ToLabel}, c.HTML, c.New, c.Learning.Train, c.Labels.Labels, paths{c.Model}); err != nil {
 		return err
 	}
-	for _, name := range []string{c.Rows, c.Labels.ToLabel} {
-		if kind := strings.ToLower(filepath.Ext(name)); kind == ".xlsx" || kind == ".parquet" || kind == ".gz" {
-			return fmt.Errorf("%s would be plain CSV, so its name should not end in %s", name, kind)
-		}
-	}
-	if c.New == c.Learning.Train && c.Files.New.Sheet == c.Files.Train.Sheet {
+	if slices.Equal(c.New, c.Learning.Train) && c.Files.New.Sheet == c.Files.Train.Sheet {
 		fmt.Fprintln(s.stderr, "tdsnb: the new rows are the training rows; --new-sheet names another sheet of a workbook")
 	}
 	reading, err := c.Files.options()
 	if err != nil {
 		return err
 	}
-	batch, err := untilInterrupted(s, func() (*table.File, error) { return table.Open(c.New, reading...) })
+	batch, err := untilInterrupted(s, func() (*table.File, error) { return table.OpenFiles(c.New, reading...) })
 	if err != nil {
 		return err
 	}
@@ -86,7 +81,7 @@ func (c *checkCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if err := outfile.Write(outfile.File{Path: c.Rows, Write: found.writeRows}, outfile.File{Path: c.HTML, Write: found.writeReport}, outfile.File{Path: c.Labels.ToLabel, Write: found.writeSheet}); err != nil {
+	if err := outfile.Write(tableFile(c.Rows, found.writeRows), outfile.File{Path: c.HTML, Write: found.writeReport}, outfile.File{Path: c.Labels.ToLabel, Write: found.writeSheet}); err != nil {
 		return err
 	}
 	if err := c.print(s, model, found); err != nil || found.accepted {

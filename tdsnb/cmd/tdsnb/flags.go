@@ -13,7 +13,7 @@ import (
 
 // learnFlags say how to fit a model.
 type learnFlags struct {
-	Train       string   `placeholder:"FILE" help:"Labelled rows: CSV or TSV (perhaps gzipped), Parquet or xlsx; - for standard input."`
+	Train       paths    `placeholder:"FILES" help:"Labelled rows: files, a pattern or a folder, of CSV or TSV (perhaps compressed), Parquet or xlsx; - for standard input."`
 	Target      string   `placeholder:"COLUMN" help:"The numeric column to predict."`
 	Method      string   `placeholder:"kernel|moments" help:"How to fit and test (default: kernel)."`
 	Prediction  string   `placeholder:"COLUMN" help:"Test your own model, whose predictions are in this column of both files. It must not have been trained on the labelled rows."`
@@ -44,7 +44,7 @@ func (f *learnFlags) learn(s *session, files *fileFlags, shared *sharedFlags) (*
 	if len(f.Categories) > 0 {
 		reading = append(reading, table.Categories(f.Categories...))
 	}
-	train, err := untilInterrupted(s, func() (*table.Table, error) { return table.Read(f.Train, reading...) })
+	train, err := untilInterrupted(s, func() (*table.Table, error) { return table.ReadFiles(f.Train, reading...) })
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 type labelFlags struct {
 	ToLabel      string `placeholder:"SHEET.csv" help:"Write a sheet of rows to label, for an audit. With --labels, it is a second round."`
 	Budget       *int   `placeholder:"N" help:"How many labels that sheet asks for (default: 50)."`
-	Labels       string `placeholder:"FILE" help:"That sheet, filled in; or, with --key, any file of late labels."`
+	Labels       paths  `placeholder:"FILES" help:"That sheet, filled in; or, with --key, any files of late labels."`
 	Key          string `placeholder:"COLUMN" help:"The column by which late labels join the new rows."`
 	RandomLabels bool   `help:"The new rows that have a label are a random sample, so they may decide the verdict."`
 	NoLabels     bool   `help:"Pass over the new rows' target column, as when it holds placeholders."`
@@ -20,7 +20,7 @@ type labelFlags struct {
 
 func (f *labelFlags) validate() error {
 	switch {
-	case f.Key != "" && f.Labels == "":
+	case f.Key != "" && f.Labels == nil:
 		return errors.New("--key needs --labels, with the file of late labels")
 	case f.Budget != nil && f.ToLabel == "":
 		return errors.New("--budget needs --to-label, with the sheet to write")
@@ -35,7 +35,7 @@ func (f *labelFlags) options(s *session, files *fileFlags) (options []tdsnb.Test
 	if f.RandomLabels {
 		options = append(options, tdsnb.WithRandomLabels())
 	}
-	if f.Labels == "" {
+	if f.Labels == nil {
 		return options, nil
 	}
 	// A sheet is saved by another program than the batch was, so it has flags of its own.
@@ -43,7 +43,7 @@ func (f *labelFlags) options(s *session, files *fileFlags) (options []tdsnb.Test
 	if err != nil {
 		return nil, err
 	}
-	labels, err := untilInterrupted(s, func() (*table.Table, error) { return table.Read(f.Labels, reading...) })
+	labels, err := untilInterrupted(s, func() (*table.Table, error) { return table.ReadFiles(f.Labels, reading...) })
 	if f.Key != "" {
 		return append(options, tdsnb.WithLateLabels(labels, f.Key)), err
 	}
@@ -60,6 +60,10 @@ func (f *labelFlags) writeSheet(verdict *tdsnb.Verdict) func(io.Writer) error {
 		if err != nil {
 			return err
 		}
-		return table.NewWriter(w).Write(sheet)
+		writer, err := table.NewWriterFor(w, f.ToLabel)
+		if err != nil {
+			return err
+		}
+		return writer.Write(sheet)
 	}
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-
-	"github.com/tds-learning/tds/tdsnb/internal/outfile"
 )
 
 type learnCommand struct {
@@ -16,14 +14,14 @@ type learnCommand struct {
 }
 
 func (c *learnCommand) Validate() error {
-	if c.Learning.Train == "" || c.Learning.Target == "" {
+	if c.Learning.Train == nil || c.Learning.Target == "" {
 		return errors.New("give --train and --target")
 	}
 	return nil
 }
 
 func (c *learnCommand) Run(s *session) error {
-	if err := outfile.Check([]string{c.Out}, c.Learning.Train); err != nil {
+	if err := checkOutputs(nil, c.Out, c.Learning.Train); err != nil {
 		return err
 	}
 	model, err := c.Learning.learn(s, &c.Files, &c.Shared)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
+	"github.com/tds-learning/tds/tdsnb/internal/words"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -83,11 +84,10 @@ func NewPlan(inputs *table.Table, labels []float64, keep map[string]bool, watche
 }
 
 // Caveats says, in sentences, which columns bear on the label in a way that no test will
-// see. A verdict must pass them on. Call it after any [Encoder.Expire].
-func (p *Plan) Caveats() (caveats []string) {
+// see. A verdict must pass them on. It takes the name of the clock that is watched, if any.
+func (p *Plan) Caveats(clock string) (caveats []string) {
 	for _, d := range p.Decisions {
-		expires := slices.ContainsFunc(p.Columns, func(c Column) bool { return c.Expires && c.Field.Name == d.Column })
-		if caveat := p.caveats[d.Column]; caveat != "" && !expires {
+		if caveat := p.caveats[d.Column]; caveat != "" && d.Column != clock {
 			caveats = append(caveats, caveat)
 		}
 	}
@@ -199,7 +199,7 @@ func (p *Plan) addCategory(record *Column, column *table.Column) (use string) {
 		p.place(Coordinate{Role: LevelMean}, true)
 		return fmt.Sprintf("category with %d levels, through their mean labels", len(present))
 	case len(present) == 1:
-		return fmt.Sprintf("always %q: any other value counts as a shift", record.Levels[0])
+		return fmt.Sprintf("always %s: any other value counts as a shift", words.Quote(record.Levels[0]))
 	}
 	return fmt.Sprintf("category with %d levels", len(present))
 }

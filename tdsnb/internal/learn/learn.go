@@ -116,9 +116,15 @@ func (l *learner) encode() (err error) {
 	s, labels := l.settings, l.target.Floats()
 	keep := map[string]bool{}
 	for _, name := range slices.Concat(s.Keep, s.Categories) {
-		keep[table.Fold(name)] = true
+		if column, err := l.rows.Column(name); err == nil {
+			keep[column.Name()] = true
+		}
 	}
-	if l.plan, err = encode.NewPlan(l.inputs, labels, keep); err != nil {
+	watched := []*table.Column{l.group, l.clock}
+	if l.given != nil {
+		watched = append(watched, table.Numbers("the prediction", l.given))
+	}
+	if l.plan, err = encode.NewPlan(l.inputs, labels, keep, watched...); err != nil {
 		return err
 	}
 	var uses []string

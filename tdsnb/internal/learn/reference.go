@@ -46,6 +46,7 @@ func (l *learner) gather(fit *regress.Fit) (err error) {
 	l.findClock(measure, rows)
 	measure.Stretch = stretch(measure)
 	m.Baseline = m.Reference.Baseline(s.Metric)
+	m.Cautions = append(m.Cautions, l.plan.Caveats(m.Trend)...)
 	l.nameHeavyRows(measure, rows)
 	m.Backtest, err = ceiling.NewBacktest(measure, ceiling.Settings{Metric: s.Metric, Confidence: ceiling.UsualConfidence, Seed: s.Seed})
 	return err

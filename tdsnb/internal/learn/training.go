@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/model"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -44,7 +46,8 @@ func newTraining(t *table.Table, target string, s *Settings) (*training, error) 
 	if err != nil {
 		return nil, err
 	}
-	if err := model.CheckLabels(t, labels.Name(), labels.Floats(), s.Metric); err != nil {
+	vouched := slices.ContainsFunc(s.Keep, func(name string) bool { kept, _ := t.Column(name); return kept == labels })
+	if err := cmp.Or(encode.CheckLabels(t, labels, vouched), model.CheckLabels(t, labels.Name(), labels.Floats(), s.Metric)); err != nil {
 		return nil, err
 	}
 	tr := &training{notes: t.Notes()}
@@ -53,7 +56,9 @@ func newTraining(t *table.Table, target string, s *Settings) (*training, error) 
 		return nil, err
 	}
 	// By name, so that the order of the columns changes nothing.
-	slices.SortFunc(left, func(a, b string) int { return strings.Compare(table.Fold(a), table.Fold(b)) })
+	slices.SortFunc(left, func(a, b string) int {
+		return cmp.Or(strings.Compare(table.Fold(a), table.Fold(b)), strings.Compare(a, b))
+	})
 	inputs, err := t.Select(left...)
 	if err != nil {
 		return nil, err
@@ -75,7 +80,7 @@ func newTraining(t *table.Table, target string, s *Settings) (*training, error) 
 	}
 	tr.inputs, _ = tr.rows.Select(left...)
 	tr.target, _ = tr.rows.Column(target)
-	if y := tr.target.Floats(); tr.high-tr.low < 1/model.LargestLabel || floats.Min(y) == floats.Max(y) {
+	if y := tr.target.Floats(); floats.Min(y) == floats.Max(y) {
 		return nil, fmt.Errorf("%sthe target %q is constant (%g), so there is nothing to learn", model.At(t), labels.Name(), y[0])
 	}
 	if s.Group != "" {
@@ -121,6 +126,8 @@ func labelsOf(t *table.Table, target string) (*table.Column, error) {
 	}
 	filled := dense.Where(t.Len(), func(row int) bool { return !column.Blank(row) })
 	if len(filled) > 0 && column.Kind() != table.Number {
+		// Among a few numbers, a word that recurs makes a category: name the word.
+		filled = filled[max(0, slices.IndexFunc(filled, func(row int) bool { return strings.Trim(column.Text(row), "0123456789.,- ") != "" })):]
 		return nil, fmt.Errorf("%s: the target %q holds %s such as %q, and must hold numbers",
 			t.Where(filled[0]), column.Name(), column.Kind(), column.Text(filled[0]))
 	}

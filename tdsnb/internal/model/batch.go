@@ -26,7 +26,9 @@ func (m *Model) Fields() []table.Field {
 }
 
 func withField(fields []table.Field, field table.Field) []table.Field {
-	if slices.ContainsFunc(fields, func(f table.Field) bool { return table.Fold(f.Name) == table.Fold(field.Name) }) {
+	if slices.ContainsFunc(fields, func(f table.Field) bool {
+		return f.Name == field.Name || !f.Exact && table.Fold(f.Name) == table.Fold(field.Name)
+	}) {
 		return fields
 	}
 	return append(fields, field)
@@ -138,11 +140,7 @@ func (m *Model) Given(rows *table.Table) ([]float64, error) {
 	case m.Prediction != nil:
 		given, err = numbersIn(rows, *m.Prediction)
 	case m.Predictor != nil:
-		inputs := rows
-		if unlabelled, err := rows.Drop(m.Target); err == nil {
-			inputs = unlabelled
-		}
-		if given, err = m.Predictor(inputs); err != nil {
+		if given, err = m.Predictor(m.Unlabelled(rows)); err != nil {
 			err = fmt.Errorf("the predictor failed: %w", err)
 		} else if len(given) != rows.Len() {
 			err = fmt.Errorf("the predictor gave %d predictions for %d rows", len(given), rows.Len())
@@ -155,6 +153,14 @@ func (m *Model) Given(rows *table.Table) ([]float64, error) {
 		return nil, fmt.Errorf("%s: %s has no usable prediction (%g): correct it, or leave it blank", rows.Where(row), m.Predicting(), given[row])
 	}
 	return given, nil
+}
+
+// Unlabelled returns rows without the target, which they need not have.
+func (m *Model) Unlabelled(rows *table.Table) *table.Table {
+	if labels, err := rows.Find(m.TargetField); err == nil {
+		rows, _ = rows.Drop(labels.Name())
+	}
+	return rows
 }
 
 // Predicting names what gives the user's predictions.

@@ -14,7 +14,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
-// LargestLabel and its inverse keep fourth powers of errors within a float64.
+// LargestLabel keeps fourth powers of errors within a float64.
 const LargestLabel = 1e60
 
 // A Method is a way to fit a model and to test it.

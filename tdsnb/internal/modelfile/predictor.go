@@ -47,12 +47,16 @@ type decision struct {
 type field struct {
 	Name      string     `cbor:"Name"`
 	Kind      table.Kind `cbor:"Kind"`
+	Exact     bool       `cbor:"Exact,omitempty"`
 	Missing   []string   `cbor:"Missing,omitempty"`
 	Separator string     `cbor:"Separator,omitempty"`
 	Decimal   string     `cbor:"Decimal,omitempty"`
 	Dates     string     `cbor:"Dates,omitempty"`
+	Dotted    bool       `cbor:"Dotted,omitempty"`
 	Unit      string     `cbor:"Unit,omitempty"`
 	Binary    bool       `cbor:"Binary,omitempty"`
+	Zones     []string   `cbor:"Zones,omitempty"`
+	Unzoned   bool       `cbor:"Unzoned,omitempty"`
 	Words     []string   `cbor:"Words,omitempty"`
 	True      string     `cbor:"True,omitempty"`
 	False     string     `cbor:"False,omitempty"`

@@ -33,7 +33,9 @@ func (e *Explanation) Compare(column string) (*chart.Figure, error) {
 
 // inputNamed returns an input's place among the encoder's columns, or -1.
 func (e *Explanation) inputNamed(name string) int {
-	return slices.IndexFunc(e.Sample.Encoder.Columns, func(c encode.Column) bool { return table.Fold(c.Field.Name) == table.Fold(name) })
+	return slices.IndexFunc(e.Sample.Encoder.Columns, func(c encode.Column) bool {
+		return c.Field.Name == name || !c.Field.Exact && table.Fold(c.Field.Name) == table.Fold(name)
+	})
 }
 
 // A binning sorts the filled cells of a column into named bins.

@@ -112,9 +112,5 @@ func Write(ctx context.Context, t *pass.Test, batch table.Source, budget int, ea
 	if slices.ContainsFunc(own, func(c *table.Column) bool { return c.Name() == table.Fold(t.Model.Target) }) {
 		return nil, fmt.Errorf("a sheet has a column %q of its own: rename the target", t.Model.Target)
 	}
-	rows := d.Rows
-	if inputs, err := rows.Drop(t.Model.Target); err == nil {
-		rows = inputs
-	}
-	return table.New(slices.Concat(own[:2+min(1, earlier.Round)], explain.RenamedBeside(rows, own), []*table.Column{table.Numbers(t.Model.Target, labels)})...)
+	return table.New(slices.Concat(own[:2+min(1, earlier.Round)], explain.RenamedBeside(t.Model.Unlabelled(d.Rows), own), []*table.Column{table.Numbers(t.Model.Target, labels)})...)
 }
