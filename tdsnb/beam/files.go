@@ -28,16 +28,16 @@ func init() {
 // A Format settles what the files leave open. Each field that is set has the effect
 // of the [table.Option] of its name.
 type Format struct {
-	Separator, Decimal     rune
-	Dates, Encoding, Sheet string
-	HeaderLine             int
-	Missing                []string
+	Separator, Decimal           rune
+	Dates, Zone, Encoding, Sheet string
+	HeaderLine                   int
+	Missing                      []string
 }
 
 func (f Format) options() []table.Option {
 	return []table.Option{
 		ifSet(table.Separator, f.Separator), ifSet(table.Decimal, f.Decimal), ifSet(table.Dates, f.Dates), ifSet(table.Encoding, f.Encoding),
-		ifSet(table.Sheet, f.Sheet), ifSet(table.HeaderLine, f.HeaderLine), table.Missing(f.Missing...),
+		ifSet(table.Zone, f.Zone), ifSet(table.Sheet, f.Sheet), ifSet(table.HeaderLine, f.HeaderLine), table.Missing(f.Missing...),
 	}
 }
 

@@ -19,7 +19,7 @@ type learnFlags struct {
 	Prediction  string   `placeholder:"COLUMN" help:"Test your own model, whose predictions are in this column of both files. It must not have been trained on the labelled rows."`
 	HeldOut     bool     `help:"Vouch that your model never saw the labelled rows, so that its errors are believed however small."`
 	Ignore      []string `placeholder:"C1,C2" help:"Columns to leave out."`
-	Keep        []string `placeholder:"C1,C2" help:"Columns to learn from though they look like IDs or free text."`
+	Keep        []string `placeholder:"C1,C2" help:"Columns to learn from though they look like IDs or free text; or the target, if a label such as -999 is real."`
 	Categories  []string `placeholder:"C1,C2" help:"Columns whose numbers are codes for categories."`
 	Group       string   `placeholder:"COLUMN" help:"The column of sites, such as shops or patients. A batch from a new one is allowed the difference that they show."`
 	Time        string   `placeholder:"COLUMN" help:"The clock. A batch from a later period is allowed the difference that periods show."`
@@ -127,7 +127,8 @@ func (f *fileFlags) with(own *formFlags) ([]table.Option, error) {
 type formFlags struct {
 	Separator  string   `placeholder:"CHAR" help:"The character between cells, or \"tab\"."`
 	Decimal    string   `placeholder:".|," help:"The decimal mark."`
-	Dates      string   `placeholder:"dmy|mdy|ymd" help:"The order in dates such as 01/02/03."`
+	Dates      string   `placeholder:"dmy|mdy|ymd" help:"The order in dates such as 01/02/03; for counts of days, excel or unix."`
+	Zone       string   `placeholder:"NAME" help:"The time zone, such as Europe/Paris or UTC: that of times with no offset, to which the others are moved."`
 	Encoding   string   `placeholder:"NAME" help:"The text encoding, such as windows-1252 (default: UTF-8)."`
 	HeaderLine *int     `placeholder:"N" help:"The line that holds the columns' names, from 1."`
 	Sheet      string   `placeholder:"NAME" help:"The sheet of a workbook."`
@@ -152,7 +153,7 @@ func (f *formFlags) options() ([]table.Option, error) {
 	for _, flag := range []struct {
 		value  string
 		option func(string) table.Option
-	}{{f.Dates, table.Dates}, {f.Encoding, table.Encoding}, {f.Sheet, table.Sheet}} {
+	}{{f.Dates, table.Dates}, {f.Zone, table.Zone}, {f.Encoding, table.Encoding}, {f.Sheet, table.Sheet}} {
 		if flag.value != "" {
 			options = append(options, flag.option(flag.value))
 		}

@@ -42,6 +42,7 @@ func declareFlags() *job {
 	flag.Func("separator", "The `character` between cells, or \"tab\".", character(&format.Separator))
 	flag.Func("decimal", "The decimal `mark`.", character(&format.Decimal))
 	flag.StringVar(&format.Dates, "dates", "", "The `order` in dates such as 01/02/03: dmy, mdy or ymd.")
+	flag.StringVar(&format.Zone, "time-zone", "", "The `name` of the time zone, such as Europe/Paris or UTC.") // Dataflow has taken "zone"
 	flag.StringVar(&format.Encoding, "encoding", "", "The `name` of the text encoding (default UTF-8).")
 	flag.IntVar(&format.HeaderLine, "header-line", 0, "The `line` that holds the columns' names, from 1.")
 	flag.Func("missing", "One more `spelling` of a blank, such as -999. It may be repeated.", func(text string) error {
