@@ -21,7 +21,7 @@ func (p *paths) Decode(ctx *kong.DecodeContext) error {
 		if err := ctx.Scan.PopValueInto("file", &path); err != nil {
 			return err
 		}
-		*p, more = append(*p, path), ctx.Scan.Peek().InferredType() == kong.PositionalArgumentToken
+		*p, more = append(*p, path), ctx.Scan.Peek().IsValue()
 	}
 	return nil
 }

@@ -166,7 +166,7 @@ func TestErrorsExitWithTwoAndTouchNoFile(t *testing.T) {
 		{checkHomes + "--new same.csv --rows ./train.csv", "would be overwritten"},
 		{checkHomes + "--new same.csv --rows alias.csv", "would be overwritten"},
 		{checkHomes + "--new same.csv --rows nowhere/out.csv", "folder does not exist"},
-		{checkHomes + "--new same.csv --rows out.xlsx", "plain CSV"},
+		{checkHomes + "--new same.csv --rows out.xlsx", "CSV or TSV"},
 		{checkHomes + "--new same.csv --tolerance 0", "at least 1"},
 		{checkHomes + "--new same.csv --separator ab", "one character"},
 		{"check --train train.csv --target prize --new same.csv", `did you mean "price"`},

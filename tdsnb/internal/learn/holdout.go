@@ -97,7 +97,7 @@ func (l *learner) findClock(m *risk.Measure, rows []int) {
 	clocks := l.clocks()
 	clockOf := func(column *table.Column, expected bool) *risk.Clock {
 		sorted, field := stats.Sorted(column.Floats()), column.Field()
-		if column.Name() == rowOrder {
+		if column != l.clock && column.Kind() != table.Time { // a count may start again in each file, so a batch's says nothing
 			field = table.Field{}
 		}
 		ignored := slices.ContainsFunc(l.decisions, func(d model.Decision) bool { return d.Column == column.Name() })

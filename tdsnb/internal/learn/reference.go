@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -46,7 +47,7 @@ func (l *learner) gather(fit *regress.Fit) (err error) {
 	l.findClock(measure, rows)
 	measure.Stretch = stretch(measure)
 	m.Baseline = m.Reference.Baseline(s.Metric)
-	m.Cautions = append(m.Cautions, l.plan.Caveats(m.Trend)...)
+	m.Cautions = append(m.Cautions, l.plan.Caveats(cmp.Or(measure.Clock, &risk.Clock{}).Field.Name)...)
 	l.nameHeavyRows(measure, rows)
 	m.Backtest, err = ceiling.NewBacktest(measure, ceiling.Settings{Metric: s.Metric, Confidence: ceiling.UsualConfidence, Seed: s.Seed})
 	return err
