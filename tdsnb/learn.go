@@ -1,6 +1,8 @@
 package tdsnb
 
 import (
+	"cmp"
+
 	"github.com/tds-learning/tds/tdsnb/internal/cellstore"
 	"github.com/tds-learning/tds/tdsnb/internal/learn"
 	"github.com/tds-learning/tds/tdsnb/internal/model"
@@ -10,9 +12,11 @@ import (
 // Learn fits a model of the target from the table's other columns, and measures its
 // errors on held-out rows. Rows with no label are left out. Print the model to see
 // how each column was used.
-func Learn(train *table.Table, target string, options ...LearnOption) (*Model, error) {
+//
+// The rows are a [table.Table], or a [table.File] of any length: a random 100,000 are fitted.
+func Learn(train table.Source, target string, options ...LearnOption) (*Model, error) {
 	s, err := newLearnSettings(options)
-	if err != nil {
+	if err := cmp.Or(err, checkSource(train, "training table")); err != nil {
 		return nil, err
 	}
 	report := s.reporter()

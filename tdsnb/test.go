@@ -28,7 +28,7 @@ import (
 // An audit needs neither assumption; see [Verdict.ToLabel].
 func Test(model *Model, batch table.Source, options ...TestOption) (*Verdict, error) {
 	job, s, err := newJob(model, options)
-	if err := cmp.Or(err, checkBatch(batch)); err != nil {
+	if err := cmp.Or(err, checkSource(batch, "batch")); err != nil {
 		return nil, err
 	}
 	if batch, err = job.takeLabels(s, batch); err != nil {
@@ -37,11 +37,11 @@ func Test(model *Model, batch table.Source, options ...TestOption) (*Verdict, er
 	return job.run(s.ctx, batch)
 }
 
-func checkBatch(batch table.Source) error {
-	t, isTable := batch.(*table.Table)
-	file, isFile := batch.(*table.File)
-	if batch == nil || isTable && t == nil || isFile && file == nil {
-		return errors.New("the batch is nil")
+func checkSource(source table.Source, noun string) error {
+	t, isTable := source.(*table.Table)
+	file, isFile := source.(*table.File)
+	if source == nil || isTable && t == nil || isFile && file == nil {
+		return errors.New("the " + noun + " is nil")
 	}
 	return nil
 }

@@ -83,7 +83,7 @@ var errNoTimeline = errors.New("there is no timeline: get one from TestBy")
 // before any is tested.
 func TestBy(model *Model, batch table.Source, by By, options ...TestOption) (*Timeline, error) {
 	job, s, err := newJob(model, options)
-	if err := cmp.Or(err, checkBatch(batch), by.validate()); err != nil {
+	if err := cmp.Or(err, checkSource(batch, "batch"), by.validate()); err != nil {
 		return nil, err
 	}
 	if s.sheet != nil {

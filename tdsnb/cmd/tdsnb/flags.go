@@ -44,10 +44,11 @@ func (f *learnFlags) learn(s *session, files *fileFlags, shared *sharedFlags) (*
 	if len(f.Categories) > 0 {
 		reading = append(reading, table.Categories(f.Categories...))
 	}
-	train, err := untilInterrupted(s, func() (*table.Table, error) { return table.ReadFiles(f.Train, reading...) })
+	train, err := untilInterrupted(s, func() (*table.File, error) { return table.OpenFiles(f.Train, reading...) })
 	if err != nil {
 		return nil, err
 	}
+	defer train.Close()
 	options := []tdsnb.LearnOption{
 		tdsnb.WithContext(s.ctx), tdsnb.WithProgress(s.progress()), tdsnb.WithSeed(shared.Seed), shared.metric(),
 		tdsnb.WithIgnored(f.Ignore...), tdsnb.WithKept(f.Keep...), tdsnb.WithCategories(f.Categories...),

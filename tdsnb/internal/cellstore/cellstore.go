@@ -21,9 +21,10 @@ import (
 )
 
 // Model returns what learn gives, or gave for the same table and settings.
-func Model(train *table.Table, target string, s *learn.Settings, work func() (*model.Model, error)) (*model.Model, error) {
+func Model(source table.Source, target string, s *learn.Settings, work func() (*model.Model, error)) (*model.Model, error) {
 	k, storable := modelfile.StoreKernel(s.Kernel)
-	if !notebook.Active() || !storable || s.Predictor != nil || train == nil {
+	train, isTable := source.(*table.Table)
+	if !notebook.Active() || !storable || s.Predictor != nil || !isTable {
 		return work()
 	}
 	texts, _ := train.Conform(dense.Map(s.Categories, func(name string) table.Field { return table.Field{Name: name, Kind: table.Text} }))

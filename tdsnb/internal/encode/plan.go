@@ -186,12 +186,14 @@ func (p *Plan) addCategory(record *Column, column *table.Column) (use string) {
 		return cmp.Or(counts[b]-counts[a], strings.Compare(table.Fold(levels[a]), table.Fold(levels[b])))
 	})
 	record.Levels = dense.Pick(levels, present)
+	// Beside a rare level's indicator, its mean would give away the labels of the rows that it leaves out.
+	const fewestRows = 20
+	many := len(present) > mostIndicators
 	for level, code := range present[:min(len(present), mostIndicators)] {
-		if counts[code] < column.Len() {
+		if counts[code] < column.Len() && (!many || counts[code] >= fewestRows) {
 			p.place(Coordinate{Role: Level, Index: level}, true)
 		}
 	}
-	many := len(present) > mostIndicators
 	p.place(Coordinate{Role: Novel}, many)
 	switch {
 	case many:

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
@@ -56,19 +57,46 @@ func Duplicates(x *mat.Dense, labels []float64, owners []int, seed uint64) [][]i
 	distinct := dense.Where(n, func(row int) bool { return union[row] == row })
 	actual := newCloud(dense.Take(x, distinct))
 	for _, alike := range likenesses {
-		// Comparing all pairs is quadratic, so a few rows are tried first.
+		// A few rows are tried first.
 		radius := alike.share * alike.share * spacing
 		if found := actual.duplicated(radius, alike.gap); found < alike.rows || found-byChance.duplicated(radius, alike.gap) < alike.rows {
 			continue
 		}
-		for i, duplicates := range nearDuplicates(actual.index, actual.points, radius, alike.gap) {
-			for _, j := range duplicates {
-				union.join(distinct[i], distinct[j])
+		for _, cell := range cells(actual.points, rng) {
+			points := dense.Take(actual.points, cell)
+			for i, duplicates := range nearDuplicates(nearest.New(points), points, radius, alike.gap) {
+				for _, j := range duplicates {
+					union.join(distinct[cell[i]], distinct[cell[j]])
+				}
 			}
 		}
 		break
 	}
 	return union.sets()
+}
+
+// cells returns sets of neighbouring points, so that not all pairs need be compared. The points are
+// halved again and again along random lines, three times over, since one cut can part near ones.
+func cells(points *mat.Dense, rng *rand.Rand) (found [][]int) {
+	const mostInCell, tries = 2048, 3
+	var halve func(rows []int)
+	halve = func(rows []int) {
+		if len(rows) <= mostInCell {
+			found = append(found, rows)
+			return
+		}
+		line := floats.SubTo(make([]float64, dense.Width(points)), points.RawRowView(rows[rng.IntN(len(rows))]), points.RawRowView(rows[rng.IntN(len(rows))]))
+		rows = dense.Pick(rows, stats.Order(dense.Map(rows, func(row int) float64 { return linalg.Dot(line, points.RawRowView(row)) })))
+		halve(rows[:len(rows)/2])
+		halve(rows[len(rows)/2:])
+	}
+	if n := dense.Len(points); n <= tries*mostInCell {
+		return [][]int{dense.Range(n)}
+	}
+	for range tries {
+		halve(dense.Range(dense.Len(points)))
+	}
+	return found
 }
 
 // shuffleColumns returns x with each of the table's columns shuffled on its own.
@@ -111,7 +139,8 @@ func (c cloud) duplicated(radius, gap float64) float64 {
 // nearDuplicates lists, for each row, the points within the squared radius that a gap
 // parts from all the others. A row that is one of the points is in its own list.
 func nearDuplicates(index nearest.Index, rows *mat.Dense, radius, gap float64) [][]int {
-	const rowsAtOnce, stretch, mostNeighbours = 32, 64, 1024
+	const stretch, mostNeighbours = 64, 1024
+	rowsAtOnce := min(32, max(8, 1<<19/index.Len())) // whose distances take 4 MB
 	horizon := gap * gap * radius
 	duplicates := make([][]int, dense.Len(rows))
 	parallel.Blocks(len(duplicates), rowsAtOnce, func(lo, hi int) {

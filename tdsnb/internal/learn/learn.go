@@ -39,12 +39,12 @@ type Settings struct {
 }
 
 // Learn fits a model of the target, and measures its errors on held-out rows.
-func Learn(ctx context.Context, train *table.Table, target string, s *Settings, report progress.Reporter) (*model.Model, error) {
-	tr, err := newTraining(train, target, s)
+func Learn(ctx context.Context, train table.Source, target string, s *Settings, report progress.Reporter) (*model.Model, error) {
+	tr, err := newTraining(ctx, train, target, s, report)
 	if err != nil {
 		return nil, err
 	}
-	return (&learner{training: tr, ctx: ctx, settings: s, report: report}).learn(train.Len() - tr.labelled)
+	return (&learner{training: tr, ctx: ctx, settings: s, report: report}).learn()
 }
 
 // A learner carries one call of Learn from step to step.
@@ -61,11 +61,11 @@ type learner struct {
 	given []float64 // the user's predictions
 }
 
-func (l *learner) learn(unlabelled int) (*model.Model, error) {
+func (l *learner) learn() (*model.Model, error) {
 	s, labels := l.settings, l.target.Floats()
 	l.model = &model.Model{
 		Summary: model.Summary{
-			Target: l.target.Name(), Method: s.Method, Metric: s.Metric, Rows: l.rows.Len(), LabelledRows: l.labelled, UnlabelledRows: unlabelled,
+			Target: l.target.Name(), Method: s.Method, Metric: s.Metric, Rows: l.rows.Len(), LabelledRows: l.labelled, UnlabelledRows: l.unlabelled,
 			MeanRMSE: stat.PopStdDev(labels, nil), Notes: slices.Clone(l.notes),
 		},
 		TargetField: l.target.Field(), Kernel: s.Kernel, Predictor: s.Predictor,

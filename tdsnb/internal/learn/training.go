@@ -2,6 +2,7 @@ package learn
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -13,75 +14,62 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/model"
+	"github.com/tds-learning/tds/tdsnb/internal/progress"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
-const (
-	fewestRows = 30
-	// mostRows is the size of the sample that a larger table is fitted on. The fit's
-	// landmarks, not its rows, limit its accuracy by then.
-	mostRows = 50_000
-)
+const fewestRows = 30
 
 // training is the labelled rows that a model is fitted on, with their columns told apart.
 type training struct {
 	rows, inputs *table.Table
 	target       *table.Column
-	labelled     int     // rows that have a label, before any sampling
-	low, high    float64 // of all their labels
-	group, clock *table.Column
-	decisions    []model.Decision
-	notes        []string // on how the file was read
+	// Before any sampling, so many rows had a label and so many had none.
+	labelled, unlabelled int
+	low, high            float64 // of all their labels
+	group, clock         *table.Column
+	decisions            []model.Decision
+	notes                []string // on how the file was read
 }
 
-func newTraining(t *table.Table, target string, s *Settings) (*training, error) {
-	if t == nil {
-		return nil, errors.New("the training table is nil")
-	}
-	t, err := asCategories(t, s.Categories)
+// newTraining reads a source once, and holds no more than a sample of it.
+func newTraining(ctx context.Context, source table.Source, target string, s *Settings, report progress.Reporter) (*training, error) {
+	tr, drawn := &training{low: math.Inf(1), high: math.Inf(-1)}, &reservoir{seed: s.Seed, bound: math.MaxUint64}
+	var left []string
+	err := model.ReadAhead(ctx, source, nil, func(chunk *table.Table) (err error) {
+		report.Step("reading", tr.labelled+tr.unlabelled, 0)
+		if chunk, left, err = tr.check(chunk, target, s); err != nil {
+			return err
+		}
+		labels, _ := chunk.Column(target)
+		labelled := dense.Where(chunk.Len(), func(row int) bool { return !labels.Blank(row) })
+		for _, row := range labelled {
+			tr.low, tr.high = min(tr.low, labels.Floats()[row]), max(tr.high, labels.Floats()[row])
+		}
+		tr.labelled, tr.unlabelled, tr.notes = tr.labelled+len(labelled), tr.unlabelled+chunk.Len()-len(labelled), chunk.Notes()
+		return drawn.add(chunk, labelled)
+	})
 	if err != nil {
 		return nil, err
 	}
-	labels, err := labelsOf(t, target)
-	if err != nil {
-		return nil, err
+	if tr.labelled < fewestRows {
+		return nil, fmt.Errorf("%stoo few rows: %d have a value of %q, and at least %d are needed", model.At(source), tr.labelled, target, fewestRows)
 	}
-	vouched := slices.ContainsFunc(s.Keep, func(name string) bool { kept, _ := t.Column(name); return kept == labels })
-	if err := cmp.Or(encode.CheckLabels(t, labels, vouched), model.CheckLabels(t, labels.Name(), labels.Floats(), s.Metric)); err != nil {
-		return nil, err
-	}
-	tr := &training{notes: t.Notes()}
-	left, err := tr.setAside(t, labels.Name(), s)
-	if err != nil {
+	if tr.rows, err = drawn.rows(); err != nil {
 		return nil, err
 	}
 	// By name, so that the order of the columns changes nothing.
 	slices.SortFunc(left, func(a, b string) int {
 		return cmp.Or(strings.Compare(table.Fold(a), table.Fold(b)), strings.Compare(a, b))
 	})
-	inputs, err := t.Select(left...)
-	if err != nil {
-		return nil, err
-	}
-	for _, column := range inputs.Columns() { // before sampling could hide a bad cell
-		if err := column.Err(); err != nil {
-			return nil, err
-		}
-	}
-
-	labelled := dense.Where(t.Len(), func(row int) bool { return !labels.Blank(row) })
-	values := dense.Pick(labels.Floats(), labelled)
-	tr.labelled, tr.low, tr.high = len(labelled), floats.Min(values), floats.Max(values)
-	if tr.rows = t; len(labelled) < t.Len() {
-		tr.rows = t.Take(labelled)
-	}
-	if tr.labelled > mostRows {
-		tr.rows = tr.rows.Sample(mostRows, s.Seed)
-	}
 	tr.inputs, _ = tr.rows.Select(left...)
 	tr.target, _ = tr.rows.Column(target)
+	vouched := slices.ContainsFunc(s.Keep, func(name string) bool { kept, _ := tr.rows.Column(name); return kept == tr.target })
+	if err := encode.CheckLabels(tr.rows, tr.target, vouched); err != nil {
+		return nil, err
+	}
 	if y := tr.target.Floats(); floats.Min(y) == floats.Max(y) {
-		return nil, fmt.Errorf("%sthe target %q is constant (%g), so there is nothing to learn", model.At(t), labels.Name(), y[0])
+		return nil, fmt.Errorf("%sthe target %q is constant (%g), so there is nothing to learn", model.At(source), tr.target.Name(), y[0])
 	}
 	if s.Group != "" {
 		texts, err := asCategories(tr.rows, []string{s.Group})
@@ -94,6 +82,28 @@ func newTraining(t *table.Table, target string, s *Settings) (*training, error) 
 		tr.clock, _ = tr.rows.Column(s.Time)
 	}
 	return tr, nil
+}
+
+// check finds any bad cell of a chunk, before sampling could hide it. It returns the chunk
+// with its categories as text, and the names of its inputs.
+func (tr *training) check(chunk *table.Table, target string, s *Settings) (*table.Table, []string, error) {
+	chunk, err := asCategories(chunk, s.Categories)
+	if err != nil {
+		return nil, nil, err
+	}
+	labels, err := labelsOf(chunk, target)
+	if err != nil {
+		return nil, nil, err
+	}
+	left, err := tr.setAside(chunk, labels.Name(), s)
+	if err = cmp.Or(model.CheckLabels(chunk, labels.Name(), labels.Floats(), s.Metric), err); err != nil {
+		return nil, nil, err
+	}
+	inputs, err := chunk.Select(left...)
+	if err != nil {
+		return nil, nil, err
+	}
+	return chunk, left, cmp.Or(dense.Map(inputs.Columns(), (*table.Column).Err)...)
 }
 
 func asCategories(t *table.Table, names []string) (*table.Table, error) {
@@ -130,9 +140,6 @@ func labelsOf(t *table.Table, target string) (*table.Column, error) {
 		filled = filled[max(0, slices.IndexFunc(filled, func(row int) bool { return strings.Trim(column.Text(row), "0123456789.,- ") != "" })):]
 		return nil, fmt.Errorf("%s: the target %q holds %s such as %q, and must hold numbers",
 			t.Where(filled[0]), column.Name(), column.Kind(), column.Text(filled[0]))
-	}
-	if len(filled) < fewestRows {
-		return nil, fmt.Errorf("%stoo few rows: %d have a value of %q, and at least %d are needed", model.At(t), len(filled), column.Name(), fewestRows)
 	}
 	if row := slices.IndexFunc(column.Floats(), func(y float64) bool { return math.Abs(y) > model.LargestLabel }); row >= 0 {
 		return nil, fmt.Errorf("%s: the target %q is %s, beyond the limit of %g: blank it or rescale the column",
@@ -184,6 +191,7 @@ func (tr *training) setAside(t *table.Table, target string, s *Settings) ([]stri
 		return nil, err
 	}
 	var left []string
+	tr.decisions = nil
 	for _, name := range t.Names() {
 		if job, ok := jobs[name]; ok {
 			tr.decisions = append(tr.decisions, model.Decision{Column: name, Use: job})

@@ -49,7 +49,7 @@ func (m *Model) Scan(ctx context.Context, batch table.Source, visit func(chunk *
 	for _, field := range more {
 		fields = withField(fields, field)
 	}
-	err := batch.Scan(ctx, fields, func(chunk *table.Table) error {
+	err := ReadAhead(ctx, batch, fields, func(chunk *table.Table) error {
 		if done += chunk.Len(); chunk.Len() == 0 {
 			return nil
 		}

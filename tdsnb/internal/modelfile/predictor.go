@@ -89,6 +89,7 @@ type fit struct {
 	Landmarks *mat.Dense `cbor:"Landmarks"`
 	Terms     [][]int    `cbor:"Terms"`
 	Weights   []float64  `cbor:"Weights"`
+	Slopes    []float64  `cbor:"Slopes,omitempty"`
 	Mean      float64    `cbor:"Mean"`
 	Noise     float64    `cbor:"Noise"`
 	Low       float64    `cbor:"Low"`
@@ -122,7 +123,7 @@ func storePredictor(m *model.Model, k Kernel) predictor {
 		},
 		Fit: fit{
 			distance{dense.Map(f.Metric.Warps, func(w regress.Warp) warp { return warp(w) }), f.Metric.Scales, f.Metric.Mix},
-			f.Landmarks, f.Terms, f.Weights, f.Mean, f.Noise, f.Low, f.High,
+			f.Landmarks, f.Terms, f.Weights, f.Slopes, f.Mean, f.Noise, f.Low, f.High,
 		},
 	}
 }
@@ -147,7 +148,7 @@ func (p *predictor) restore() (*model.Model, *regress.Model, error) {
 	}
 	fitted := &regress.Model{
 		Metric:    &regress.Metric{Warps: dense.Map(f.Metric.Warps, func(w warp) regress.Warp { return regress.Warp(w) }), Scales: f.Metric.Scales, Mix: f.Metric.Mix},
-		Landmarks: f.Landmarks, Terms: f.Terms, Weights: f.Weights, Mean: f.Mean, Noise: f.Noise, Low: f.Low, High: f.High,
+		Landmarks: f.Landmarks, Terms: f.Terms, Weights: f.Weights, Slopes: f.Slopes, Mean: f.Mean, Noise: f.Noise, Low: f.Low, High: f.High,
 	}
 	if m.Kernel == nil {
 		return nil, nil, errors.New("the kernel is missing")

@@ -13,18 +13,12 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/adam"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
-// The sizes of the descent. On six real tables, twice the work lowered the error
-// by about 1%.
-const (
-	descentSteps     = 36
-	descentRows      = 768
-	descentLandmarks = 160
-	// mostMixed is the most coordinates that are mixed. Beyond it they are only scaled.
-	mostMixed = 160
-)
+// mostMixed is the most coordinates that are mixed. Beyond it they are only scaled.
+const mostMixed = 160
 
 // A block is one kind of parameter, with its step size and the precision of its
 // normal prior around zero.
@@ -37,26 +31,34 @@ type block struct {
 // A vector of parameters, all zero at the start, picks one.
 type metricFamily struct {
 	warps  []Warp
-	owners []int   // the coordinates of one column share a scale
-	scale  float64 // gives the start a total variance of 1
+	owners []int     // a column's indicators share a scale, and so do its other coordinates
+	start  []float64 // the scales, which give a total variance of 1
 
 	scales, stretches, mixing, ridge block
 }
 
 func newMetricFamily(data Data) *metricFamily {
-	const warpRows = 8192
+	const warpRows = 4096
 	d := len(data.Owners)
-	f := &metricFamily{warps: make([]Warp, d), owners: data.Owners}
+	f := &metricFamily{warps: make([]Warp, d), owners: make([]int, d)}
 	x := dense.Take(data.X, dense.Stride(dense.Len(data.X), warpRows))
-	var variance float64
-	for j := range d {
+	labels := stats.Clip(dense.Pick(data.Y, dense.Stride(len(data.Y), warpRows)), 0.005)
+	variances, signs := make([]float64, d), make([]float64, d)
+	parallel.For(d, func(j int) {
 		values := mat.Col(nil, j, x)
-		if data.Continuous[j] {
-			f.warps[j] = newWarp(values)
+		if f.owners[j] = 2 * data.Owners[j]; data.Continuous[j] {
+			f.warps[j], f.owners[j] = newWarp(values), f.owners[j]+1
+			signs[j] = math.Sqrt(stats.Drift(dense.Pick(labels, stats.Order(values))))
 		}
-		variance += min(1, stat.PopVariance(values, nil))
-	}
-	f.scale = 1 / math.Sqrt(max(variance, 0.1))
+		variances[j] = min(1, stat.PopVariance(values, nil))
+	})
+	// Among many idle columns, a step would not see one whose effect is a curve. So a number that
+	// bears on the label by itself starts with up to a tenth of the whole weight more.
+	f.start = dense.Map(signs, func(sign float64) float64 {
+		return 1 + floats.Sum(variances)*sign/max(floats.Max(signs), 1e-9)*0.1
+	})
+	total := max(floats.Dot(f.start, variances), 0.1)
+	f.start = dense.Map(f.start, func(weight float64) float64 { return math.Sqrt(weight / total) })
 	mixed := d * d
 	if d > mostMixed {
 		mixed = 0
@@ -66,7 +68,7 @@ func newMetricFamily(data Data) *metricFamily {
 		end += size
 		return block{end - size, end, rate, prior}
 	}
-	f.scales, f.stretches = next(slices.Max(f.owners)+1, 0.2, 0), next(d*warpPieces, 0.15, 10)
+	f.scales, f.stretches = next(slices.Max(f.owners)+1, 0.2, 1), next(d*warpPieces, 0.15, 10)
 	f.mixing, f.ridge = next(mixed, 0.04, 100), next(1, 0.2, 0)
 	return f
 }
@@ -78,7 +80,7 @@ func (f *metricFamily) metric(parameters []float64) *Metric {
 	m := &Metric{Warps: make([]Warp, d), Scales: make([]float64, d)}
 	for j := range d {
 		m.Warps[j] = f.warps[j].stretched(f.stretches.of(parameters)[j*warpPieces:])
-		m.Scales[j] = f.scale * math.Exp(f.scales.of(parameters)[f.owners[j]])
+		m.Scales[j] = f.start[j] * math.Exp(f.scales.of(parameters)[f.owners[j]])
 	}
 	if mixing := f.mixing.of(parameters); len(mixing) > 0 {
 		m.Mix = mat.NewDense(d, d, slices.Clone(mixing))
@@ -88,11 +90,11 @@ func (f *metricFamily) metric(parameters []float64) *Metric {
 }
 
 func (f *metricFamily) ridgeOf(parameters []float64) float64 {
-	return 0.03 * math.Exp(f.ridge.of(parameters)[0])
+	return 0.1 * math.Exp(f.ridge.of(parameters)[0])
 }
 
 // gradient returns the gradient of the loss on some rows, the first of which are landmarks.
-func (f *metricFamily) gradient(parameters []float64, x *mat.Dense, y []float64, landmarks int) ([]float64, error) {
+func (f *metricFamily) gradient(parameters []float64, x *mat.Dense, y []float64, landmarks int, complexity float64) ([]float64, error) {
 	n, d := len(y), len(f.warps)
 	metric := f.metric(parameters)
 	scratch, release := dense.Scratch(3*n, d)
@@ -100,7 +102,7 @@ func (f *metricFamily) gradient(parameters []float64, x *mat.Dense, y []float64,
 	scaled, u, du := dense.Rows(scratch, 0, n), dense.Rows(scratch, n, 2*n), dense.Rows(scratch, 2*n, 3*n)
 	metric.scale(scaled, x)
 	metric.mix(u, scaled)
-	byRidge, err := likelihoodGradient(du, u, y, landmarks, f.ridgeOf(parameters))
+	byRidge, err := likelihoodGradient(du, u, y, landmarks, f.ridgeOf(parameters), complexity)
 	if err != nil {
 		return nil, err
 	}
@@ -121,42 +123,54 @@ func (f *metricFamily) gradient(parameters []float64, x *mat.Dense, y []float64,
 	return gradient, nil
 }
 
-// descend learns parameters by Adam. Each step draws one row from each of some
-// sets of duplicates, since a fit to duplicates would learn to tell them apart and no more.
-func (f *metricFamily) descend(ctx context.Context, x *mat.Dense, labels []float64, duplicates [][]int, rng *rand.Rand) ([]float64, error) {
-	parameters := make([]float64, f.ridge.hi)
-	duplicates = slices.Clone(duplicates)
-	rows := make([]int, min(len(duplicates), descentRows))
-	sets := float64(len(duplicates))
-	blocks := []block{f.scales, f.stretches, f.mixing, f.ridge}
+// A descent learns a metric's parameters from some sets of duplicates, by Adam.
+type descent struct {
+	*metricFamily
+	parameters []float64
+
+	x          *mat.Dense
+	labels     []float64
+	duplicates [][]int
+	rng        *rand.Rand
+}
+
+func (f *metricFamily) newDescent(data Data, duplicates [][]int, stream int) *descent {
+	return &descent{f, make([]float64, f.ridge.hi), data.X, stats.StandardScores(data.Y), slices.Clone(duplicates), rand.New(rand.NewPCG(data.Seed, uint64(stream)))}
+}
+
+// run takes a rung's steps. Each draws one row from each of some sets of duplicates,
+// since a fit to duplicates would learn to tell them apart and no more.
+func (d *descent) run(ctx context.Context, r rung) error {
+	rows, sets := make([]int, min(len(d.duplicates), r.rows)), float64(len(d.duplicates))
+	blocks := []block{d.scales, d.stretches, d.mixing, d.ridge}
 	optimizers := make([]adam.Optimizer, len(blocks))
-	for i, b := range blocks {
+	for i := range blocks {
 		optimizers[i] = adam.Optimizer{Momentum: 0.7, Memory: 0.9, Floor: 1e-8} // short memories, for so few steps
-		if b.prior > 0 {
-			// Parameters with a prior are many, so they follow only gradients that stand out from noise.
-			optimizers[i].Floor = 0.1 / math.Sqrt(sets)
-		}
 	}
-	for step := 1.0; step <= descentSteps; step++ {
+	// Stretches and mixing have many parameters, so they follow only gradients that stand out from noise.
+	optimizers[1].Floor, optimizers[2].Floor = 0.1/math.Sqrt(sets), 0.1/math.Sqrt(sets)
+	// The fit will have more rows than a step does, and so can afford a finer metric than the step's likelihood allows.
+	complexity := max(0.5, math.Cbrt(float64(len(rows))/sets))
+	for step := range r.steps {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return err
 		}
 		for i := range rows {
-			j := i + rng.IntN(len(duplicates)-i)
-			duplicates[i], duplicates[j] = duplicates[j], duplicates[i]
-			rows[i] = duplicates[i][rng.IntN(len(duplicates[i]))]
+			j := i + d.rng.IntN(len(d.duplicates)-i)
+			d.duplicates[i], d.duplicates[j] = d.duplicates[j], d.duplicates[i]
+			rows[i] = d.duplicates[i][d.rng.IntN(len(d.duplicates[i]))]
 		}
-		gradient, err := f.gradient(parameters, dense.Take(x, rows), dense.Pick(labels, rows), min(len(rows), descentLandmarks))
+		gradient, err := d.gradient(d.parameters, dense.Take(d.x, rows), dense.Pick(d.labels, rows), min(len(rows), r.landmarks), complexity)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		pace := stats.Clamp(2*(1-(step-1)/descentSteps), 0, 1)
+		pace := r.pace * min(1, 2*(1-float64(step)/float64(r.steps)))
 		for i, b := range blocks {
 			for p := b.lo; p < b.hi; p++ {
-				gradient[p] = gradient[p]/float64(len(rows)) + b.prior*parameters[p]/sets
+				gradient[p] = gradient[p]/float64(len(rows)) + b.prior*d.parameters[p]/sets
 			}
-			optimizers[i].Step(b.of(parameters), b.of(gradient), pace*b.rate)
+			optimizers[i].Step(b.of(d.parameters), b.of(gradient), pace*b.rate)
 		}
 	}
-	return parameters, nil
+	return nil
 }

@@ -10,13 +10,8 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/nearest"
 )
 
-const (
-	// jitter is added to the diagonal of the landmarks' Gram matrix.
-	jitter = 1e-6
-	// complexityWeight is β below. At 1 the loss is the marginal likelihood; half
-	// of that predicted a little better on real tables.
-	complexityWeight = 0.5
-)
+// jitter is added to the diagonal of the landmarks' Gram matrix.
+const jitter = 1e-6
 
 // likelihoodGradient differentiates the loss that the metric is learned by. The
 // first m rows of u serve as landmarks. With K the Matérn kernel between rows and
@@ -24,8 +19,9 @@ const (
 //
 //	n/2·log yᵀ(y − Kα) + β/2·(log|A| − log|λM|).
 //
+// β is the complexity weight: at 1 the loss is the marginal likelihood.
 // It sets du to the gradient in u, and returns the derivative in log λ.
-func likelihoodGradient(du, u *mat.Dense, y []float64, m int, ridge float64) (float64, error) {
+func likelihoodGradient(du, u *mat.Dense, y []float64, m int, ridge, complexityWeight float64) (float64, error) {
 	n, d := u.Dims()
 	scratch, release := dense.Scratch(3*n, m)
 	defer release()

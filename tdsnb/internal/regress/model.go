@@ -8,6 +8,9 @@
 package regress
 
 import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
@@ -37,6 +40,7 @@ type Model struct {
 	Landmarks *mat.Dense
 	Terms     [][]int
 	Weights   []float64
+	Slopes    []float64 // of a straight line in the encoded inputs that is added; nil for none
 	Mean      float64
 	Noise     float64 // the labels' noise variance over the kernel's, by the marginal likelihood
 	Low, High float64 // the range of the labels, to which predictions are clipped
@@ -53,18 +57,26 @@ type Fit struct {
 	Within []float64
 }
 
+// Weight returns about how far the prediction moves with one of the encoded inputs, in the labels' range.
+func (m *Model) Weight(input int) float64 {
+	if m.Slopes == nil {
+		return m.Metric.Scales[input]
+	}
+	return m.Metric.Scales[input] + math.Abs(m.Slopes[input])/(m.High-m.Low)
+}
+
 // Predict returns a label for each row of x.
 func (m *Model) Predict(x *mat.Dense) []float64 {
 	predictions := make([]float64, dense.Len(x))
 	dense.EachBlock(x, m.features.Len(), func(first int, block, phi *mat.Dense) {
+		u, part := block, predictions[first:first+dense.Len(block)]
 		if m.Terms == nil {
-			block = m.Metric.Embed(block)
+			u = m.Metric.Embed(block)
 		}
-		m.features.Apply(phi, block)
-		part := predictions[first : first+dense.Len(block)]
+		m.features.Apply(phi, u)
 		linalg.MulVec(part, phi, m.Weights)
 		for i, v := range part {
-			part[i] = stats.Clamp(m.Mean+v, m.Low, m.High)
+			part[i] = stats.Clamp(m.Mean+v+floats.Dot(m.Slopes, block.RawRowView(i)[:len(m.Slopes)]), m.Low, m.High)
 		}
 	})
 	return predictions

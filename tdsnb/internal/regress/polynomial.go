@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -30,12 +29,11 @@ const (
 // what matters only in combination too.
 func Polynomial(ctx context.Context, data Data) (*Fit, error) {
 	fit := newFit(data.Y)
-	family := newMetricFamily(data)
-	parameters, err := family.descend(ctx, data.X, stats.StandardScores(data.Y), data.Duplicates, rand.New(rand.NewPCG(data.Seed, 0)))
-	if err != nil {
+	d := newMetricFamily(data).newDescent(data, data.Duplicates, 0)
+	if err := d.run(ctx, ladder[0]); err != nil {
 		return nil, err
 	}
-	fit.Metric, fit.Noise = family.metric(parameters), family.ridgeOf(parameters)
+	fit.Metric, fit.Noise = d.metric(d.parameters), d.ridgeOf(d.parameters)
 	ranked := rankCoordinates(fit.Metric, data.X)
 
 	const patience = 2
@@ -55,7 +53,7 @@ func Polynomial(ctx context.Context, data Data) (*Fit, error) {
 				terms[i] = features.Factors(i)
 				penalty.Set(i, i, math.Pow(4, float64(len(terms[i])-1)))
 			}
-			candidate, err := newSystem(features, penalty, data.X, data.Y, fit.Mean).tune(1, data.Groups)
+			candidate, err := newSystem(features, penalty, data.X, data.Y, fit.Mean, nil).tune(1, data.Groups)
 			if err != nil {
 				return nil, err
 			}

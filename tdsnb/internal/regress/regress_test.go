@@ -52,14 +52,14 @@ func TestMetricGradientMatchesFiniteDifferences(t *testing.T) {
 			t.Fatal(err)
 		}
 		logDet, _ := mat.LogDet(&covariance)
-		return n/2*math.Log(mat.Dot(y, &weights)) + complexityWeight/2*logDet
+		return n/2*math.Log(mat.Dot(y, &weights)) + 0.7/2*logDet
 	}
 	rng := rand.New(rand.NewPCG(2, 2))
 	at := make([]float64, family.ridge.hi)
 	for p := range at {
 		at[p] = 0.2 * rng.NormFloat64()
 	}
-	got, err := family.gradient(at, data.X, data.Y, m)
+	got, err := family.gradient(at, data.X, data.Y, m, 0.7)
 	if want := fd.Gradient(nil, loss, at, &fd.Settings{Formula: fd.Central, Step: 1e-5}); err != nil || !floats.EqualApprox(got, want, 1e-5) {
 		t.Errorf("gradient (%v):\n%.6f\nwant\n%.6f", err, got, want)
 	}
@@ -69,7 +69,7 @@ func TestHeldOutErrorsMatchRefitting(t *testing.T) {
 	data := noisyData(90, 3, 1, wave)
 	features := kernel.NewLandmarks(kernel.Matern{Width: 2}, dense.Head(data.X, 12))
 	solve := func(rows []int) *solution {
-		s, err := newSystem(features, features.Gram(), dense.Take(data.X, rows), dense.Pick(data.Y, rows), 0).solve(0.1)
+		s, err := newSystem(features, features.Gram(), dense.Take(data.X, rows), dense.Pick(data.Y, rows), 0, nil).solve(0.1)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -28,19 +28,15 @@ type Rehearsal struct {
 // Rehearse fits labels on encoded rows, which come in random order.
 func (m *Model) Rehearse(x *mat.Dense, labels []float64) (*Rehearsal, error) {
 	u := m.Metric.Embed(x)
-	features := kernel.NewLandmarks(kernel.Matern{}, dense.Head(u, rehearsalLandmarks))
-	gram := features.Gram()
-	dense.AddDiagonal(gram, jitter)
-	mean := stats.Mean(labels)
-	s := newSystem(features, gram, u, labels, mean)
+	s := kernelSystem(kernel.Matern{}, dense.Head(u, rehearsalLandmarks), u, labels, nil)
 	solved, err := s.solve(m.Noise)
 	if err != nil {
 		return nil, err
 	}
-	r := &Rehearsal{phi: kernel.Features(features, u), system: s.outer, labels: labels, low: floats.Min(labels), high: floats.Max(labels)}
+	r := &Rehearsal{phi: kernel.Features(s.features, u), system: s.outer, labels: labels, low: floats.Min(labels), high: floats.Max(labels)}
 	r.Seen = solved.heldOut(dense.Map(dense.Range(len(labels)), func(row int) []int { return []int{row} }))
 	floats.SubTo(r.Seen, labels, r.Seen)
-	linalg.Axpy(r.system.RawMatrix().Data, m.Noise, gram.RawMatrix().Data)
+	linalg.Axpy(r.system.RawMatrix().Data, m.Noise, s.penalty.RawMatrix().Data)
 	return r, nil
 }
 

@@ -23,7 +23,7 @@ func (m *Model) Restore(inputs int, k kernel.Kernel) (err error) {
 	case dense.Width(m.Landmarks) == inputs:
 		m.features = kernel.NewLandmarks(k, m.Landmarks)
 	}
-	if m.features == nil || m.features.Len() != len(m.Weights) || !stats.Within(1e100, m.Weights, []float64{m.Mean, m.Noise, m.Low, m.High}) {
+	if m.features == nil || m.features.Len() != len(m.Weights) || m.Slopes != nil && len(m.Slopes) != inputs || !stats.Within(1e100, m.Weights, m.Slopes, []float64{m.Mean, m.Noise, m.Low, m.High}) {
 		return errMisfit
 	}
 	return nil

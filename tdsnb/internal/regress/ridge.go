@@ -26,10 +26,15 @@ type system struct {
 	target   []float64  // Φᵀy
 }
 
-func newSystem(features kernel.Map, penalty, u *mat.Dense, labels []float64, mean float64) *system {
+// newSystem fits some of the rows or, given nil, all.
+func newSystem(features kernel.Map, penalty, u *mat.Dense, labels []float64, mean float64, rows []int) *system {
 	y := slices.Clone(labels)
 	floats.AddConst(-mean, y)
-	outer, target := moments.NormalEquations(features, u, y)
+	fittedU, fittedY := u, y
+	if rows != nil && len(rows) < len(y) {
+		fittedU, fittedY = dense.Take(u, rows), dense.Pick(y, rows)
+	}
+	outer, target := moments.NormalEquations(features, fittedU, fittedY)
 	// ΦᵀΦ is known only to rounding, which a small ridge would not cover.
 	for i := range features.Len() {
 		outer.RawRowView(i)[i] *= 1 + 1e-12
@@ -53,6 +58,14 @@ func (s *system) solve(ridge float64) (*solution, error) {
 		return nil, err
 	}
 	return &solution{s, ridge, factor, factor.Solve(s.target)}, nil
+}
+
+// leading returns the solution that has only some leading features, or nil if there is none.
+func (s *solution) leading(features kernel.Map) *solution {
+	m := features.Len()
+	corner := func(a *mat.Dense) *mat.Dense { return mat.DenseCopyOf(a.Slice(0, m, 0, m)) }
+	smaller, _ := (&system{features, s.u, s.y, corner(s.penalty), corner(s.outer), s.target[:m]}).solve(s.ridge)
+	return smaller
 }
 
 // heldOut returns, for the rows of each group in turn, the error y − ŷ that the

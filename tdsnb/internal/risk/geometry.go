@@ -122,13 +122,18 @@ func variances(x *mat.Dense) []float64 {
 }
 
 // shuffleEach fills in the Effects, and returns each column's variance in the model's metric.
+// Of a wide table it tries those with the most weight, and takes the rest to have none.
 func (g *Geometry) shuffleEach(model *regress.Model, known *mat.Dense, owners []int, rng *rand.Rand) []float64 {
-	const budget = 12800 // rows predicted in all
+	const budget, mostColumns = 12800, 200 // rows predicted in all
 	n := min(dense.Len(known), 512, max(64, budget/len(g.Effects)))
 	rows := dense.Take(known, rng.Perm(dense.Len(known))[:n])
 	predictions, embedded := model.Predict(rows), model.Metric.Embed(rows)
 	learned := make([]float64, len(g.Effects))
-	for c := range g.Effects {
+	weights := make([]float64, len(g.Effects))
+	for j, variance := range variances(rows) {
+		weights[owners[j]] += variance * stats.Square(model.Weight(j))
+	}
+	for _, c := range stats.Descending(weights)[:min(len(weights), mostColumns)] {
 		shuffled := mat.DenseCopyOf(rows)
 		for j := range dense.Width(rows) {
 			if owners[j] == c {

@@ -3,23 +3,13 @@
 package stats
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
-
-	"github.com/tds-learning/tds/tdsnb/internal/dense"
 )
-
-// Sorted returns the values that are not NaN, in rising order.
-func Sorted(values []float64) []float64 {
-	sorted := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
-	slices.Sort(sorted)
-	return sorted
-}
 
 // At returns the p-quantile of a sorted list, or NaN if it is empty.
 func At(sorted []float64, p float64) float64 {
@@ -49,21 +39,6 @@ func Clip(values []float64, share float64) []float64 {
 		clipped[i] = Clamp(v, low, high)
 	}
 	return clipped
-}
-
-// Order returns the positions of the keys from least to greatest. NaN comes
-// first, and ties keep their order.
-func Order(keys []float64) []int {
-	order := dense.Range(len(keys))
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), a-b) })
-	return order
-}
-
-// Descending is Order from greatest to least.
-func Descending(keys []float64) []int {
-	order := Order(keys)
-	slices.Reverse(order)
-	return order
 }
 
 // Drift returns the share of the values' variance that their place in the list

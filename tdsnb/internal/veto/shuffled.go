@@ -48,7 +48,7 @@ func shuffledColumn(r *risk.Reference, batch *mat.Dense) ([]Veto, error) {
 	var mostLost float64
 	for column := range r.Geometry.Effects {
 		own := dense.Where(len(owners), func(j int) bool { return owners[j] == column })
-		if len(own) == 0 {
+		if len(own) == 0 || r.Geometry.Effects[column] == 0 {
 			continue
 		}
 		guess, err := guessFromOthers(precision, own)
