@@ -13,8 +13,10 @@ package cell
 
 import (
 	"fmt"
+	"html"
 
 	"github.com/tds-learning/tds/tdsnb/chart"
+	"github.com/tds-learning/tds/tdsnb/internal/notebook"
 )
 
 // Must returns the value of a call, or ends the cell with its error.
@@ -41,8 +43,18 @@ func Show(items ...any) {
 		case chart.Plottable:
 			Plot(item)
 		default:
-			fmt.Println(item)
+			showText(fmt.Sprint(item))
 		}
+	}
+}
+
+// showText keeps its place among a cell's cards and charts. What a cell prints takes
+// another way to the notebook, and may arrive after them.
+func showText(text string) {
+	if notebook.Active() {
+		Check(notebook.Display("<pre>" + html.EscapeString(text) + "</pre>"))
+	} else {
+		fmt.Println(text)
 	}
 }
 

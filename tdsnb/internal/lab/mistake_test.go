@@ -15,7 +15,7 @@ func TestAMistakeIsOneMessageAndGoneOnceMended(t *testing.T) {
 			"%%\ncell.Show(\"before\")",
 			"var train = cell.Must(table.Read(\"" + file + "\"))\n%%\ncell.Show(train.Head(1))",
 			"var rows = train.Len()",
-			"%%\ncell.Show(rows, \"rows\")",
+			"%%\ncell.Show(rows, \"<rows>\", train)",
 		}
 	}
 	const inMain = "%%\ncell.Show(train.Select(\"prize\"))"
@@ -31,7 +31,7 @@ func TestAMistakeIsOneMessageAndGoneOnceMended(t *testing.T) {
 	}{
 		{false, ""}, {false, "before"}, {true, "\nin: train = cell.Must(table.Read(\"" + message}, {false, notRun}, {false, notRun},
 		{false, ""}, {false, "before"}, {true, message}, {false, notRun}, {false, notRun},
-		{false, ""}, {false, "before"}, {false, "<table"}, {false, ""}, {false, "2\nrows"},
+		{false, ""}, {false, "before"}, {false, "<table"}, {false, ""}, {false, "&lt;rows&gt;</pre></div><div"},
 		{true, `did you mean "price"`}, {true, `did you mean "price"`},
 	} {
 		outputs := objects(cells[i]["outputs"])
