@@ -22,9 +22,14 @@ func ExampleLearn() {
 
 func ExampleTest() {
 	train, rest := datasets.Deliveries().Split(0.2, 1)
-	model := must(tdsnb.Learn(train, "delivery_time"))
-	batch := must(rest.Drop("delivery_time"))
-
+	model, err := tdsnb.Learn(train, "delivery_time")
+	if err != nil {
+		log.Fatal(err)
+	}
+	batch, err := rest.Drop("delivery_time")
+	if err != nil {
+		log.Fatal(err)
+	}
 	verdict, err := tdsnb.Test(model, batch, tdsnb.WithMaxRMSE(3))
 	if err != nil {
 		log.Fatal(err)
@@ -35,10 +40,18 @@ func ExampleTest() {
 
 func ExampleExplain() {
 	train, rest := datasets.Deliveries().Split(0.2, 1)
-	model := must(tdsnb.Learn(train, "delivery_time"))
-	inKilometres := must(datasets.Rescale(must(rest.Drop("delivery_time")), "distance", 1.609))
-	verdict := must(tdsnb.Test(model, inKilometres))
-
+	model, err := tdsnb.Learn(train, "delivery_time")
+	if err != nil {
+		log.Fatal(err)
+	}
+	inKilometres, err := datasets.Rescale(rest, "distance", 1.609)
+	if err != nil {
+		log.Fatal(err)
+	}
+	verdict, err := tdsnb.Test(model, inKilometres, tdsnb.WithoutLabels())
+	if err != nil {
+		log.Fatal(err)
+	}
 	why, err := tdsnb.Explain(verdict)
 	if err != nil {
 		log.Fatal(err)
