@@ -27,7 +27,7 @@ func TestReportsDrawOfflineAndKeepMarkupAsText(t *testing.T) {
 	model := shopMust(Learn(shopMarkedUp(400, 1), "price"+shopMarkup))
 	batch := shopMust(shopMarkedUp(400, 2, func(row int, s *shopSale) {
 		if row%4 == 0 {
-			s.kind = "odd"
+			s.kind, s.size = "odd", s.size+100 // a new kind alone costs too little to be rejected
 		}
 	}).Drop(model.Target))
 	for name, write := range map[string]func(io.Writer) error{

@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/zip"
+
+	"github.com/tds-learning/tds/tdsnb/internal/browsertest"
 )
 
 const (
@@ -133,6 +135,21 @@ func installCheckCommand(t *testing.T, bin string) {
 		if exit != c.exit || !strings.Contains(stdout, c.says) {
 			t.Errorf("check, with areas times %g: exit %d: %s%s", c.unit, exit, stdout, stderr)
 		}
+	}
+	for _, windows := range []string{"", "--by 100"} {
+		t.Run("a report with Go alone "+windows, func(t *testing.T) {
+			check := exec.CommandContext(t.Context(), bin, strings.Fields("check --train train.csv --new new.csv --target price --html report.html "+windows)...)
+			check.Dir, check.Env = dir, []string{"HOME=" + t.TempDir()} // no Node, no lab, and no program at all
+			if said, _ := check.CombinedOutput(); check.ProcessState.ExitCode() != exitNotAccepted {
+				t.Fatalf("%s", said)
+			}
+			page := browsertest.Open(t, installURL(filepath.Join(dir, "report.html")))
+			if urls := page.Requests(); len(urls) != 1 || !strings.HasSuffix(urls[0], "/report.html") {
+				t.Errorf("the report asks for %q", urls)
+			}
+			page.Wait(`!document.scripts.length && document.querySelectorAll(".tdsnb-figure").length >= 5 &&
+				[...document.querySelectorAll(".tdsnb-figure")].every(f => f.querySelector("svg path").getTotalLength() > 0)`)
+		})
 	}
 }
 

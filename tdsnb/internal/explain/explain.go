@@ -15,7 +15,6 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/pass"
-	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -99,24 +98,15 @@ func (c *Case) report() (*Report, error) {
 
 // AtFault lists the rows at fault, the worst first, each with where it is and its reason.
 func (r *Report) AtFault() (*table.Table, error) {
-	rows := r.distinctFaults()
-	return Listed(r.Sample.Table.Take(rows), table.Texts("reason", r.Sample.reasons(rows)))
+	rows, reasons := r.Worst(len(r.Faults))
+	return Listed(rows, table.Texts("reason", dense.Map(reasons, func(reason Reason) string { return reason.Text })))
 }
 
-// Culprits returns the column that is at fault, or "", in each of the first few rows that AtFault lists.
-func (r *Report) Culprits(most int) []string {
-	c, rows := r.Sample, r.distinctFaults()
-	return dense.Map(rows[:min(most, len(rows))], func(row int) string {
-		switch found, m := c.covering(), &c.Measured[row]; {
-		case found != nil && found.Column != risk.NoColumn:
-			return c.name(found.Column)
-		case found != nil || c.Own() && c.Wild(m.Gap):
-			return c.predictionName()
-		case m.Novelty != risk.None && m.Column != risk.NoColumn:
-			return c.name(m.Column)
-		}
-		return ""
-	})
+// Worst returns the first few rows at fault, as the batch has them, and their reasons.
+func (r *Report) Worst(most int) (*table.Table, []Reason) {
+	rows := r.distinctFaults()
+	rows = rows[:min(most, len(rows))]
+	return r.Sample.Table.Take(rows), r.Sample.reasons(rows)
 }
 
 func (r *Report) distinctFaults() []int {

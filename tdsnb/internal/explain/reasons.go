@@ -12,12 +12,18 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/words"
 )
 
-// reasons says why each of some rows is not trusted, by the largest part of its expected loss.
-func (c *Case) reasons(rows []int) []string {
-	reasons := make([]string, len(rows))
+// A Reason says why a row is not trusted.
+type Reason struct {
+	Text   string
+	Column string // that of the cell at fault, or "" if no one cell is
+}
+
+// reasons gives that of each of some rows, by the largest part of its expected loss.
+func (c *Case) reasons(rows []int) []Reason {
+	reasons := make([]Reason, len(rows))
 	var odd []int // the places of rows whose cells are each ordinary, and odd together
 	for i, row := range rows {
-		if reasons[i] = c.reason(row); reasons[i] == "" {
+		if reasons[i] = c.reason(row); reasons[i].Text == "" {
 			odd = append(odd, i)
 		}
 	}
@@ -31,22 +37,23 @@ func (c *Case) reasons(rows []int) []string {
 		for j, v := range x.RawRowView(k) {
 			gaps[owners[j]] += stats.Square((v - c.X.At(donor, j)) * c.Geometry.Plain[j])
 		}
-		reasons[odd[k]] = "an unusual combination, most of all in " + c.name(floats.MaxIdx(gaps))
+		name := c.name(floats.MaxIdx(gaps))
+		reasons[odd[k]] = Reason{"an unusual combination, most of all in " + name, name}
 	}
 	return reasons
 }
 
-// reason is "" for an unusual combination.
-func (c *Case) reason(row int) string {
+// reason is the zero one for an unusual combination.
+func (c *Case) reason(row int) Reason {
 	r, v := &c.Measured[row], c.tested.Verdict
 	if found := c.covering(); found != nil {
 		switch found.Kind {
 		case veto.Unit:
-			return c.name(found.Column) + " seems to be in another unit"
+			return Reason{c.name(found.Column) + " seems to be in another unit", c.name(found.Column)}
 		case veto.Shuffled:
-			return c.name(found.Column) + " seems to have been shuffled"
+			return Reason{c.name(found.Column) + " seems to have been shuffled", c.name(found.Column)}
 		}
-		return "the predictions have gone constant"
+		return Reason{"the predictions have gone constant", c.predictionName()}
 	}
 	// A part is named once it adds a quarter to the loss, which is a tenth to an RMSE.
 	unfamiliar := r.Usual * (r.Unfamiliar - 1)
@@ -54,19 +61,20 @@ func (c *Case) reason(row int) string {
 	ofCell := r.Novelty != risk.None && r.Novelty != risk.Combination
 	switch {
 	case ofCell && (r.Far && !c.Wild(r.Gap) || r.Loss == largest || unfamiliar == largest):
-		return c.cellReason(row)
+		return Reason{c.cellReason(row), c.name(r.Column)}
 	case c.Own() && (c.Wild(r.Gap) || r.Stray == largest):
-		return fmt.Sprintf("the prediction, %s, is far from what the labelled rows suggest for it", words.Number(r.Prediction))
+		return Reason{fmt.Sprintf("the prediction, %s, is far from what the labelled rows suggest for it", words.Number(r.Prediction)), c.predictionName()}
 	case r.Far || r.Loss == largest || unfamiliar == largest:
-		return ""
+		return Reason{}
 	case r.Trend == largest && c.Rows.Tags[row].Timed:
-		return fmt.Sprintf("%s is %s, outside the training period, whose errors have a trend", c.Clock.Field.Name, c.timeText(c.Rows.Tags[row].Time))
+		name := c.Clock.Field.Name
+		return Reason{fmt.Sprintf("%s is %s, outside the training period, whose errors have a trend", name, c.timeText(c.Rows.Tags[row].Time)), name}
 	case v.Trusted.Rows > 0:
-		return "its expected error is higher than that of any trusted row"
+		return Reason{Text: "its expected error is higher than that of any trusted row"}
 	case r.Usual > c.Metric.LossOf(c.tested.Settings.Limit):
-		return "the error on held-out rows like it is over the limit"
+		return Reason{Text: "the error on held-out rows like it is over the limit"}
 	}
-	return "the batch is " + string(v.Status)
+	return Reason{Text: "the batch is " + string(v.Status)}
 }
 
 func (c *Case) cellReason(row int) string {

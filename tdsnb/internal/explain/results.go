@@ -96,7 +96,7 @@ func (t Tested) results(chunk *table.Table, rows sample.Rows) (*table.Table, err
 			}
 		}
 		for k, reason := range c.reasons(untrusted) {
-			reasons[testable[untrusted[k]]] = reason
+			reasons[testable[untrusted[k]]] = reason.Text
 		}
 	}
 	added := []*table.Column{

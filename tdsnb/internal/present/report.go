@@ -18,8 +18,8 @@ import (
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
-// reportRows is how many rows each of a report's lists holds.
-const reportRows = 10
+// A report's lists hold so many rows, and as many columns as fit across A4.
+const reportRows, reportColumns = 10, 7
 
 // A Closer look is an explanation, with what a report shows beside it.
 type Closer struct {
@@ -30,22 +30,14 @@ type Closer struct {
 
 // WriteReport writes the page on a batch, whose name may be empty.
 func (c *Closer) WriteReport(w io.Writer, model *Model, batch string) error {
-	sections, err := c.reportSections("")
-	if err != nil {
-		return err
-	}
-	return writeReport(w, model, batch, sections)
+	return writeReport(w, model, batch, c.reportSections(""))
 }
 
 // WriteReport writes the page on every window, with a closer look at some, by their places.
 func (t *Timeline) WriteReport(w io.Writer, model *Model, batch string, closer map[int]*Closer) error {
 	sections := []chart.Section{reportSection("", t.card().html(), t.Figures()...), reportSection("Every "+t.Noun(), tableHTML(t.cells(), nil))}
 	for _, place := range slices.Sorted(maps.Keys(closer)) {
-		more, err := closer[place].reportSections(t.Introduce(place))
-		if err != nil {
-			return err
-		}
-		sections = append(sections, more...)
+		sections = append(sections, closer[place].reportSections(t.Introduce(place))...)
 	}
 	return writeReport(w, model, batch, sections)
 }
@@ -71,7 +63,7 @@ func writeReport(w io.Writer, model *Model, batch string, sections []chart.Secti
 	return chart.WritePage(w, title, append(sections, reportSection("Terms", tableHTML(reportTerms(model.Metric, sections), nil)))...)
 }
 
-func (c *Closer) reportSections(heading string) ([]chart.Section, error) {
+func (c *Closer) reportSections(heading string) []chart.Section {
 	const mostColumns = 3
 	v := c.Verdict
 	sections := []chart.Section{
@@ -81,44 +73,61 @@ func (c *Closer) reportSections(heading string) ([]chart.Section, error) {
 	if !v.accepted() && !v.corrupt() {
 		sections = append(sections, reportSection("Which rows to keep", "", c.Tradeoff))
 	}
-	atFault, err := c.AtFault()
-	if err != nil {
-		return nil, err
-	}
-	if atFault.Len() > 0 {
+	if len(c.Faults) > 0 {
 		sections = append(sections, reportSection("Rows at fault", paragraph(
-			words.Percent(c.Sample.Share(c.Faults))+" of the rows are at fault. These are the worst, with the cells at fault marked.")+c.faultsHTML(atFault)))
+			words.Percent(c.Sample.Share(c.Faults))+" of the rows are at fault. These are the worst, with any cell at fault marked.")+c.faultsHTML()))
 	}
 	if c.ToLabel != nil {
 		sections = append(sections, reportSection("Rows to label", paragraph(
-			"Labels would settle it. ToLabel, or --to-label, writes the sheet to fill in; these are among its rows.")+tableHTML(c.rowCells(c.ToLabel, 1), nil)))
+			"Labels would settle it. ToLabel, or --to-label, writes the sheet to fill in; these are among its rows.")+
+			tableHTML(rowCells(c.filled(c.ToLabel, c.ToLabel.Columns()[:1]), min(c.ToLabel.Len(), reportRows)), nil)))
 	}
-	return sections, nil
+	return sections
 }
 
-// rowCells returns the first rows of a table: its leading columns, then those at fault, and then as many others as a page has room for.
-func (c *Closer) rowCells(t *table.Table, leading int, atFault ...string) [][]string {
-	const mostColumns = 7
-	names := slices.Concat(t.Names()[:leading], atFault, dense.Map(c.Causes, func(cause explain.Cause) string { return cause.Column }), t.Names())
-	var columns []*table.Column
-	for _, name := range names {
-		if column, err := t.Column(name); err == nil && len(columns) < mostColumns && !slices.Contains(columns, column) {
+// filled adds a table's columns to some, the causes first, until a page is full.
+func (c *Closer) filled(t *table.Table, columns []*table.Column) []*table.Column {
+	for _, name := range slices.Concat(dense.Map(c.Causes, func(cause explain.Cause) string { return cause.Column }), t.Names()) {
+		if column, err := t.Column(name); err == nil && len(columns) < reportColumns && !slices.Contains(columns, column) {
 			columns = append(columns, column)
 		}
 	}
+	return columns
+}
+
+// rowCells returns the columns' names, and their first rows.
+func rowCells(columns []*table.Column, count int) [][]string {
 	rows := [][]string{dense.Map(columns, (*table.Column).Name)}
-	for row := range min(t.Len(), reportRows) {
+	for row := range count {
 		rows = append(rows, dense.Map(columns, func(column *table.Column) string { return column.Text(row) }))
 	}
 	return rows
 }
 
-func (c *Closer) faultsHTML(atFault *table.Table) string {
-	culprits := c.Culprits(reportRows)
-	rows := c.rowCells(atFault, 2, culprits...)
-	return tableHTML(rows, func(row, column int) bool {
-		return column >= 2 && table.Fold(rows[0][column]) == table.Fold(culprits[row-1])
-	})
+// faultsHTML leads with the columns at fault, so that a phone shows them too. It ends
+// before the first row whose column a page has no room for.
+func (c *Closer) faultsHTML() string {
+	rows, reasons := c.Worst(reportRows)
+	about := []*table.Column{
+		table.Texts("reason", dense.Map(reasons, func(r explain.Reason) string { return r.Text })),
+		table.Texts("where", dense.Map(dense.Range(rows.Len()), rows.Where)),
+	}
+	var leading, culprits []*table.Column // the latter by row, and nil for none
+	for _, reason := range reasons {
+		var culprit *table.Column
+		if reason.Column != "" {
+			culprit, _ = rows.Column(reason.Column) // a Go function's predictions are in no column
+		}
+		if culprit != nil && !slices.Contains(leading, culprit) {
+			if len(leading)+len(about) == reportColumns {
+				break
+			}
+			leading = append(leading, culprit)
+		}
+		culprits = append(culprits, culprit)
+	}
+	columns := c.filled(rows, slices.Concat(leading, about))
+	return tableHTML(rowCells(columns, len(culprits)), func(row, column int) bool { return columns[column] == culprits[row-1] })
 }
 
 // reportSection puts a heading, which is text, over a body that is already escaped.
