@@ -41,7 +41,7 @@ type Pair = explain.Pair
 
 // A Segment is the part of a batch with the highest expected error: a Rule, its Share of the
 // rows, and how many Times the batch's that error is. It is Unfamiliar if training rows are
-// few or none there, so that the error is a guess.
+// few or none there, so that the error is a guess; it Strays if your own model's predictions do.
 type Segment = explain.Segment
 
 // Explain finds the columns and rows behind a verdict. It reads the batch again, so
@@ -119,7 +119,7 @@ func (e *Explanation) Figures() []*chart.Figure {
 // Compare draws how one of the model's inputs is spread, in the training rows and in
 // the new ones. Blanks, new categories and values beyond the training range get bars
 // of their own. A date is shown by its hour, weekday or month, whichever moved most; or
-// by its lateness, under a trend.
+// by its lateness, where that is a cause.
 func (e *Explanation) Compare(column string) (*chart.Figure, error) {
 	if err := e.live(); err != nil {
 		return nil, err

@@ -54,7 +54,11 @@ func (c *Case) describe(column int, share float64) Cause {
 			extreme = m.after[0]
 		}
 		value, span := beyond(record, extreme)
-		return found(string(ceiling.BeyondRange), "is beyond its training range (%s) in %s of rows, as far as %s", span, words.Percent(m.outside), value)
+		text := fmt.Sprintf("is beyond its training range (%s) in %s of rows, as far as %s", span, words.Percent(m.outside), value)
+		if m.distance-m.outside > m.chance() { // those rows are only the edge of it
+			text += ", and has moved as a whole (" + c.movement(column) + ")"
+		}
+		return found(string(ceiling.BeyondRange), "%s", text)
 	case m.stuck():
 		return found(stuck, "is %s in every row, against %s of the training rows, as if its feed had stopped or the rows were filtered by it", c.cellText(column, 0), words.Percent(m.stuckBefore))
 	case !m.moved():

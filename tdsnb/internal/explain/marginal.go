@@ -40,9 +40,12 @@ func (m marginal) outsideMoved() bool {
 	return m.outside > m.usuallyOutside+5*math.Sqrt(m.usuallyOutside)*m.noise
 }
 
-// moved reports a change beyond chance: for the distance, at a level of about 1 in 3,000.
+// chance is the distance that an unchanged column passes about once in 3,000 batches.
+func (m marginal) chance() float64 { return max(2.1*m.noise, 0.03) }
+
+// moved reports a change beyond chance.
 func (m marginal) moved() bool {
-	return m.distance > max(2.1*m.noise, 0.03) || m.blanksMoved() || m.outsideMoved() || m.stuck()
+	return m.distance > m.chance() || m.blanksMoved() || m.outsideMoved() || m.stuck()
 }
 
 // compared returns cells as they are compared. A date is its phase in the first

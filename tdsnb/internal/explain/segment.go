@@ -31,6 +31,7 @@ type Segment struct {
 	// Times is its expected error over that of the other rows.
 	Times      float64 `json:"times"`
 	Unfamiliar bool    `json:"unfamiliar"`
+	Strays     bool    `json:"strays,omitempty"`
 }
 
 // String reads like "distance > 2,100 and origin = EWR: 14% of rows, …".
@@ -39,6 +40,8 @@ func (s Segment) String() string {
 	switch {
 	case s.Times == 0: // as in the JSON of an earlier release
 		return text
+	case s.Strays:
+		return fmt.Sprintf("%s. The predictions stray most there: expect %s times the others' error.", text, words.Digits(s.Times, 2))
 	case s.Unfamiliar:
 		return fmt.Sprintf("%s. They are unfamiliar, so their error may be %s times the others'.", text, words.Digits(s.Times, 2))
 	}
@@ -78,18 +81,20 @@ func (c *Case) worstSegment(causes []Cause) *Segment {
 		rows = slices.DeleteFunc(rows, func(row int) bool { return !chosen.holds(chosen.cells[row]) })
 		parts, bestScore = append(parts, chosen.text), bar
 	}
-	var inside, outside, known float64
+	var inside, outside, known, stray float64
 	for row := range c.Measured {
 		outside += c.Measured[row].Expected()
 	}
 	for _, row := range rows {
-		inside, known = inside+c.Measured[row].Expected(), known+c.Measured[row].Usual
+		r := &c.Measured[row]
+		inside, known, stray = inside+r.Expected(), known+r.Usual, stray+r.Stray
 	}
 	times := c.Metric.Error(inside / float64(len(rows)) / ((outside - inside) / float64(len(risks)-len(rows))))
 	if len(parts) == 0 || !(times >= standsOut) || !stats.Finite(times) {
 		return nil
 	}
-	return &Segment{strings.Join(parts, " and "), c.Share(rows), times, known < inside/2}
+	unknown := inside - known - stray
+	return &Segment{strings.Join(parts, " and "), c.Share(rows), times, unknown > max(known, stray), stray > max(known, unknown)}
 }
 
 // conditions lists simple tests on the suspects, and then on the other columns that matter most.

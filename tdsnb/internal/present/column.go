@@ -13,8 +13,11 @@ import (
 
 	"github.com/tds-learning/tds/tdsnb/chart"
 	"github.com/tds-learning/tds/tdsnb/internal/calendar"
+	"github.com/tds-learning/tds/tdsnb/internal/ceiling"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
+	"github.com/tds-learning/tds/tdsnb/internal/explain"
+	"github.com/tds-learning/tds/tdsnb/internal/risk"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/internal/words"
 	"github.com/tds-learning/tds/tdsnb/table"
@@ -77,11 +80,14 @@ func (e *Explanation) histogram(column int, b binning) histogram {
 
 func (e *Explanation) histogramOf(column int) histogram {
 	record := &e.Sample.Encoder.Columns[column]
-	switch record.Field.Kind {
-	case table.Text:
+	late := func(c explain.Cause) bool { return c.Column == record.Field.Name && c.Kind == string(ceiling.Period) }
+	switch kind := record.Field.Kind; {
+	case kind == table.Text:
 		return e.histogram(column, e.categoryBins(column))
-	case table.Number:
+	case kind == table.Number:
 		return e.histogram(column, numberBins(record, e.Sample.Cells[column], e.Sample.Batch[column]))
+	case slices.ContainsFunc(e.Causes, late):
+		return e.histogram(column, latenessBins(e.Sample.Clock))
 	}
 	cycles := e.Sample.Encoder.Cycles(column)
 	var most histogram
@@ -233,6 +239,18 @@ func (e *Explanation) categoryBins(column int) binning {
 			return len(shown)
 		},
 	}
+}
+
+func latenessBins(clock *risk.Clock) binning {
+	return binning{clock.Field.Name, []string{"before the training period", "in the training period", "after the training period"}, func(cell float64) int {
+		switch {
+		case cell < clock.First:
+			return 0
+		case cell > clock.Last:
+			return 2
+		}
+		return 1
+	}}
 }
 
 func cycleBins(column string, cycle encode.Cycle) binning {

@@ -23,7 +23,9 @@ func (e *Explanation) columnName(column int) string {
 func (e *Explanation) sections() []section {
 	const mostHarmless = 8
 	causes, pairs, harmless := section{Title: "Causes"}, section{Title: "Broken relations"}, section{Title: "Moved, with little or no harm"}
-	if !e.Verdict.accepted() && len(e.Causes) == 0 {
+	if e.Verdict.accepted() { // no blame is shared out, and a wide limit can hide much harm
+		harmless.Title = "Moved, without taking the error past the limit"
+	} else if len(e.Causes) == 0 {
 		harmless.Title = "Moved"
 	}
 	for _, cause := range e.Causes {

@@ -170,6 +170,9 @@ func (t *Timeline) cells() [][]string {
 		}
 		bound, _ := t.Metric.WriteApart(w.Ceiling, t.Limit)
 		row := []string{w.Label, size, string(w.Status), t.Metric.Write(w.Estimate), bound, words.Percent(w.TrustedShare), "", "", ""}
+		if corrupt(w.Vetoes) {
+			row[3], row[4] = "none", "none"
+		}
 		if w.Observed != nil {
 			row[6], row[7] = t.Metric.WriteApart(w.Observed.Error, w.forecast())
 		}
@@ -236,17 +239,28 @@ func (t *Timeline) Figures() []*chart.Figure {
 	const mostGroups = 20
 	names, values, roles := []string{"baseline"}, []float64{t.Baseline}, []chart.Role{chart.Neutral}
 	for _, w := range windows[:min(len(windows), mostGroups)] {
-		names, values, roles = append(names, words.Plain(w.Label)+" ("+string(w.Status)+")"), append(values, w.Ceiling), append(roles, statusRoles[w.Status])
+		status := string(w.Status)
+		if corrupt(w.Vetoes) {
+			status = "corrupt"
+		}
+		names, values, roles = append(names, words.Plain(w.Label)+" ("+status+")"), append(values, w.Ceiling), append(roles, statusRoles[w.Status])
 	}
 	subtitle := "The ceiling for each " + t.Column + "."
 	if len(t.Windows) > mostGroups {
 		subtitle += fmt.Sprintf(" The %d worst are drawn.", mostGroups)
 	}
-	return []*chart.Figure{t.errorBars(t.finding(), names, values, roles).Subtitle(subtitle)}
+	return []*chart.Figure{t.errorBars(t.finding(), names, values, roles).Subtitle(strings.Join(append([]string{subtitle}, t.corruptNote()...), " "))}
+}
+
+func (t *Timeline) corruptNote() []string {
+	if !slices.ContainsFunc(t.Windows, func(w *Window) bool { return corrupt(w.Vetoes) }) {
+		return nil
+	}
+	return []string{"A corrupt " + t.Noun() + " has no ceiling, and is drawn as if its cells were right."}
 }
 
 func (t *Timeline) lineFigure() *chart.Figure {
-	var notes []string
+	notes := t.corruptNote()
 	var x, ceilings, estimates, observed []float64
 	for _, w := range t.Windows {
 		x, ceilings, estimates, observed = append(x, t.position(w)), append(ceilings, w.forecast()), append(estimates, w.Estimate), append(observed, math.NaN())

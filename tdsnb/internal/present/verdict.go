@@ -56,7 +56,9 @@ func (v *Verdict) exact() bool   { return v.decided() && v.Observed.Rows == v.Ro
 func (v *Verdict) refuted() bool { return v.Observed != nil && v.Observed.Refutes && !v.decided() }
 
 // corrupt reports that a veto covers every row.
-func (v *Verdict) corrupt() bool { return len(v.Vetoes) > 0 && v.Vetoes[0].Kind != veto.Untested }
+func (v *Verdict) corrupt() bool { return corrupt(v.Vetoes) }
+
+func corrupt(vetoes []Veto) bool { return len(vetoes) > 0 && vetoes[0].Kind != veto.Untested }
 
 func (v *Verdict) trustedShare() float64 { return float64(v.TrustedRows) / float64(v.Rows) }
 
@@ -196,7 +198,11 @@ func (v *Verdict) why() string {
 		said = append(said, v.Late.sentence())
 	}
 	if v.FarRows > 0 && !v.corrupt() {
-		said = append(said, "Not trusted, for being unlike all training rows: "+words.Count(v.FarRows, "row")+".")
+		unlike := "Not trusted, for being unlike all training rows"
+		if v.Own {
+			unlike += " in inputs or prediction"
+		}
+		said = append(said, unlike+": "+words.Count(v.FarRows, "row")+".")
 	}
 	if v.UntestedRows > 0 {
 		said = append(said, "Not tested, for having no inputs or no prediction: "+words.Count(v.UntestedRows, "row")+".")
