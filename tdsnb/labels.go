@@ -46,7 +46,7 @@ func (j *Job) takeLabels(s *testSettings, batch table.Source) (_ table.Source, e
 			j.Audit = j.filled.Labelled
 		}
 	case s.late != nil:
-		batch, err = sheet.Join(&j.Test, batch, *s.late, s.key)
+		batch, err = sheet.Join(s.ctx, &j.Test, batch, *s.late, s.key)
 		j.Settings.NoLabels = false // the join has passed over the batch's own
 	}
 	return batch, err

@@ -66,7 +66,7 @@ func (c *checkCommand) Run(s *session) error {
 	defer batch.Close()
 	labelled, err := c.Labels.options(s, &c.Files)
 	if err != nil {
-		return err
+		return c.Labels.advise(err)
 	}
 	var model *tdsnb.Model
 	if c.Model != "" {
@@ -79,7 +79,7 @@ func (c *checkCommand) Run(s *session) error {
 	}
 	found, err := c.test(model, interruptible{batch, s}, append(c.Testing.options(s, &c.Shared), labelled...))
 	if err != nil {
-		return err
+		return c.Labels.advise(err)
 	}
 	if err := outfile.Write(tableFile(c.Rows, found.writeRows), outfile.File{Path: c.HTML, Write: found.writeReport}, outfile.File{Path: c.Labels.ToLabel, Write: found.writeSheet}); err != nil {
 		return err

@@ -3,6 +3,9 @@ package main
 import (
 	"errors"
 	"io"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/tds-learning/tds/tdsnb"
 	"github.com/tds-learning/tds/tdsnb/table"
@@ -48,6 +51,19 @@ func (f *labelFlags) options(s *session, files *fileFlags) (options []tdsnb.Test
 		return append(options, tdsnb.WithLateLabels(labels, f.Key)), err
 	}
 	return append(options, tdsnb.WithAudit(labels)), err
+}
+
+var formFlag = regexp.MustCompile(`--(separator|decimal|dates|zone|encoding|header-line|sheet|missing)\b`)
+
+// advise makes an error in a file of labels name the flags that apply to that file.
+func (f *labelFlags) advise(err error) error {
+	for _, path := range f.Labels {
+		files, _ := table.ListFiles(path)
+		if formFlag.MatchString(err.Error()) && slices.ContainsFunc(files, func(file string) bool { return strings.HasPrefix(err.Error(), file) }) {
+			return errors.New(formFlag.ReplaceAllString(err.Error(), "--labels-$1"))
+		}
+	}
+	return err
 }
 
 func (f *labelFlags) writeSheet(verdict *tdsnb.Verdict) func(io.Writer) error {

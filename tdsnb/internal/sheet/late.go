@@ -1,12 +1,10 @@
 package sheet
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
@@ -31,12 +29,12 @@ type Joined struct {
 }
 
 // Join joins a file's labels to a batch's rows by a key. A late label takes the place of any that a row has.
-func Join(t *pass.Test, batch table.Source, late *table.Table, key string) (*Joined, error) {
-	j := &Joined{Source: batch, key: table.Field{Name: key, Kind: table.Text}, model: t.Model, ownToo: !t.Settings.NoLabels, labels: map[string]float64{}}
-	keys, err := late.Conform([]table.Field{j.key})
+func Join(ctx context.Context, t *pass.Test, batch table.Source, late *table.Table, key string) (*Joined, error) {
+	field, keys, err := readKeys(ctx, t.Model, batch, late, key)
 	if err != nil {
 		return nil, err
 	}
+	j := &Joined{Source: batch, key: field, model: t.Model, ownToo: !t.Settings.NoLabels, labels: map[string]float64{}}
 	labels, err := t.Model.LabelsIn(late, t.Settings.Metric)
 	if err == nil && labels == nil {
 		_, err = late.Column(t.Model.Target)
@@ -48,27 +46,17 @@ func Join(t *pass.Test, batch table.Source, late *table.Table, key string) (*Joi
 		if math.IsNaN(label) {
 			continue
 		}
-		if keys.Columns()[0].Blank(row) {
+		if keys.Blank(row) {
 			return nil, fmt.Errorf("%s: the label has no %q to join it by", late.Where(row), key)
 		}
-		name := keyOf(keys.Columns()[0], row)
+		name := keyOf(keys, row)
 		if earlier, repeated := j.labels[name]; repeated && earlier != label {
-			return nil, fmt.Errorf("%s: %s %s has two labels, %g and %g: keep one", late.Where(row), key, words.Quote(keys.Columns()[0].Text(row)), earlier, label)
+			return nil, fmt.Errorf("%s: %s %s has two labels, %g and %g: keep one", late.Where(row), key, words.Quote(keys.Text(row)), earlier, label)
 		}
 		j.labels[name] = label
 	}
 	j.Given = len(j.labels)
 	return j, nil
-}
-
-// keyOf is the same for a code with and without its leading zeros, which spreadsheets drop.
-func keyOf(column *table.Column, row int) string {
-	codes, levels := column.Codes()
-	key := table.Fold(levels[codes[row]])
-	if strings.Trim(key, "0123456789") == "" {
-		return cmp.Or(strings.TrimLeft(key, "0"), "0")
-	}
-	return key
 }
 
 // Matched returns how many of the labels found a row, once the batch has been read.
