@@ -268,6 +268,8 @@ func (v *Verdict) next() string {
 		steps = append(steps, "label every row to settle it")
 	case v.LabelsNeeded > 0:
 		steps = append(steps, fmt.Sprintf("label about %s to settle it (ToLabel, --to-label)", words.Count(v.LabelsNeeded, "row")))
+	case v.decided() && v.Own: // no row may be in both
+		steps = append(steps, "retrain your model with half of these labels, and learn again here with the other half")
 	case v.decided():
 		steps = append(steps, "learn again with these labels among the training rows")
 	}
