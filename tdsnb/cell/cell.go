@@ -52,7 +52,7 @@ func Show(items ...any) {
 // another way to the notebook, and may arrive after them.
 func showText(text string) {
 	if notebook.Active() {
-		Check(notebook.Display("<pre>" + html.EscapeString(text) + "</pre>"))
+		Check(notebook.Display(`<pre style="font-family:monospace">` + html.EscapeString(text) + "</pre>"))
 	} else {
 		fmt.Println(text)
 	}
