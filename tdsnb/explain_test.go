@@ -34,8 +34,8 @@ func TestColumnsAreRankedByHarmAndNotByDistance(t *testing.T) {
 }
 
 func TestTwoCausesShareTheBlame(t *testing.T) {
-	why := explained(plainModel(), plain.draw(1500, 2, func(row int, x []float64) { x[row%2] += 8 * float64(one(row%10 < 2)) }))
-	if len(why.Causes) != 2 || why.Causes[1].Share < 0.25 || !slices.Contains([]string{"x1x2", "x2x1"}, why.Causes[0].Column+why.Causes[1].Column) {
+	why := explained(plainModel(), plain.draw(1500, 2, func(row int, x []float64) { x[row%2] += 16 * float64(one(row%10 < 2)) }))
+	if len(why.Causes) != 2 || why.Causes[1].Share < 0.4 || !slices.Contains([]string{"x1x2", "x2x1"}, why.Causes[0].Column+why.Causes[1].Column) {
 		t.Error(why)
 	}
 }

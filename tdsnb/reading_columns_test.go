@@ -18,7 +18,7 @@ func dosed(name string, write func(int) string, first, n int, shuffled bool, slo
 	order := rng.Perm(n)
 	text := "x,y,\"" + name + "\"\n"
 	for row := range n {
-		dose, x := first+row, rng.NormFloat64()
+		dose, x := first+row, 3.5*rng.Float64()
 		if shuffled {
 			dose = first + order[row]
 		}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tds-learning/tds/tdsnb"
+	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
@@ -109,5 +110,32 @@ func TestCategoriesShowAsWritten(t *testing.T) {
 	v, _ := blind(model, withTexts(plain.draw(len(names), 2), "town", func(row int) string { return names[row] }))
 	for row, name := range names {
 		wantWords(t, must(must(v.Results()).Column("reason")).Text(row), name)
+	}
+}
+
+func TestPredictionsThatAreBrokenAsAWholeLeaveNoRowTrusted(t *testing.T) {
+	model, batch := ownModel(line(2000, 1, nil)), line(1000, 2, nil)
+	scaled, _ := blind(model, withNumbers(batch, "p", func(_ int, p float64) float64 { return 3 * p }))
+	fifth, _ := blind(model, withNumbers(batch, "p", func(row int, p float64) float64 { return p + 10*float64(one(row%5 == 0)) }))
+	if scaled.TrustedRows > 0 || fifth.Accepted || fifth.TrustedRows < 750 {
+		t.Errorf("all tripled: %v\na fifth wrong: %v", scaled, fifth)
+	}
+}
+
+func TestAnAuditThatConfirmsARejectionKeepsTheTrustedRows(t *testing.T) {
+	noisy := func(_ int, x []float64) float64 { return 1 + 5*float64(one(x[1] > 0.9)) }
+	model := ownModel(line(4000, 1, noisy))
+	batch := line(1000, 2, func(row int, x []float64) float64 {
+		if row%2 == 0 {
+			x[1] = 0.9 + 0.1*x[1]
+		}
+		return 1.08 * noisy(row, x)
+	})
+	before, _ := blind(model, batch)
+	sheet := must(before.ToLabel(400))
+	rows := dense.Map(numbers(sheet, "row"), func(row float64) int { return int(row) - 1 })
+	after, _ := blind(model, batch, tdsnb.WithAudit(must(sheet.With(must(batch.Take(rows).Column("y"))))))
+	if after.Status != tdsnb.Rejected || after.Estimate <= before.Estimate || after.TrustedShare < 0.4 || after.TrustedRows > before.TrustedRows {
+		t.Errorf("before: %v\nafter: %v", before, after)
 	}
 }

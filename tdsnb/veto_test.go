@@ -25,13 +25,28 @@ func TestAChangeOfUnitIsVetoedWhereTheModelReliesOnIt(t *testing.T) {
 		column         string
 		factor, offset float64
 		vetoed         bool
-	}{{"x1", 1 / 1.609, 0, true}, {"x1", 1000, 0, true}, {"x2", 1.8, 32, true}, {"x3", 1 / 1.609, 0, false}} {
+	}{{"x1", 1 / 1.609, 0, true}, {"x1", 1.35, 0, true}, {"x1", 1000, 0, true}, {"x2", 1.8, 32, true}, {"x3", 1 / 1.609, 0, false}} {
 		v, _ := blind(model, withNumbers(trips(800, 2, 0), c.column, func(_ int, x float64) float64 { return c.factor*x + c.offset }), tdsnb.WithTolerance(1e6))
 		why := must(tdsnb.Explain(v))
 		cause := append(why.Causes, why.Harmless...)[0]
 		if v.Accepted == c.vetoed || c.vetoed && v.TrustedRows > 0 || cause.Column != c.column || cause.Kind != "unit" || math.Abs(cause.Factor/c.factor-1) > 0.08 || cause.Offset != c.offset {
 			t.Errorf("%+v: %v\n%v", c, v, why)
 		}
+	}
+}
+
+// Seasons move other columns, and the mix of trips a little, while the unit changes.
+func TestAChangeOfUnitIsVetoedInAnotherSeason(t *testing.T) {
+	flights := datasets.Flights()
+	train, rest := flights.Split(0.3, 1)
+	march := must(rest.Filter(func(flight table.Row) bool { return flight.Number("month") == 3 }))
+	model := must(tdsnb.Learn(must(train.Drop("arr_delay")), "air_time"))
+	if v, _ := blind(model, march); v.Vetoes != nil {
+		t.Errorf("in miles: %v", v)
+	}
+	v, _ := blind(model, must(datasets.Rescale(march, "distance", 1.609)))
+	if len(v.Vetoes) != 1 || v.Vetoes[0].Column != "distance" || v.TrustedRows > 0 || v.LabelsNeeded > 40 {
+		t.Errorf("in kilometres: %v", v)
 	}
 }
 

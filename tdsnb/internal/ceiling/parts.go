@@ -71,5 +71,5 @@ func (b *batch) partsOf(kind Kind, column string, parts *risk.Parts, of func(row
 	// Rehearsing a part also meets its novelties, so only what goes beyond the terms so far is added.
 	b.add(kind, column, max(0, b.usual*factor-b.ceiling.Loss))
 	b.lift = max(b.lift, math.Log(factor))
-	return variance + share*share*parts.Variance*unknown
+	return variance + share*share*parts.Variance*unknown*parts.Widening(b.Settings.Confidence)
 }

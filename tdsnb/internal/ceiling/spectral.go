@@ -3,6 +3,8 @@ package ceiling
 import (
 	"math"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
 	"github.com/tds-learning/tds/tdsnb/internal/risk"
@@ -47,7 +49,7 @@ func (b *batch) compare(features *spectral.Features) (err error) {
 
 // spectral allows for what the weights cannot match. If the true loss over the expected one
 // is a function of the features, its mean can grow by √ρ at most. That extreme is taken to be
-// passed one time in twenty. Rows with a novelty have a charge and a margin of their own, and get a quarter of this one.
+// passed one time in ten. Rows with a novelty have a charge and a margin of their own, and get a quarter of this one.
 func (b *batch) spectral() {
 	if !b.uses(Spectral) {
 		return
@@ -56,5 +58,5 @@ func (b *batch) spectral() {
 	familiar := math.Sqrt(b.familiar.Excess())
 	growth := b.Scale() * math.Log((1-novel)*familiar+novel*math.Pow(max(b.familiar.Excess(), b.whole.Excess()), 1.0/8))
 	b.lift = max(b.lift, growth)
-	b.allow(Spectral, "", stats.Square(growth/usualDeviations))
+	b.allow(Spectral, "", stats.Square(growth/distuv.UnitNormal.Quantile(0.9)))
 }

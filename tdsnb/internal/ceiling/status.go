@@ -8,6 +8,7 @@ import (
 
 	"github.com/tds-learning/tds/tdsnb/internal/audit"
 	"github.com/tds-learning/tds/tdsnb/internal/risk"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/internal/veto"
 )
 
@@ -80,7 +81,11 @@ func Decide(m *risk.Measure, f Findings, s Settings) *Verdict {
 
 // labelsNeeded takes the truth to be as far from the limit as the estimate is, or as it is from the estimate half of the time.
 func (v *Verdict) labelsNeeded(m *risk.Measure, limit float64, s Settings) int {
-	l, gap := v.Findings.Labelled, math.Log(v.Expected/limit)
+	expected := v.Expected
+	for _, found := range v.Vetoes { // the estimate takes corrupt cells for true
+		expected *= math.Pow(1+found.Harm/max(stats.Square(stats.RMS(m.Errors)), found.Harm/1e6, 1e-300), m.Scale())
+	}
+	l, gap := v.Findings.Labelled, math.Log(expected/limit)
 	gap = math.Copysign(max(math.Abs(gap), distuv.UnitNormal.Quantile(0.75)*math.Sqrt(v.estimateVariance())), gap)
 	return max(audit.Needed(math.Exp(gap), lossVariance(m), audit.Confidence(s.Confidence, l.Round+1), v.Rows), min(v.Rows, l.Drawn()+audit.Fewest))
 }

@@ -63,8 +63,7 @@ func Risks(measured []risk.Row) (risks []float64) {
 // Salvageable reports that no row is trusted yet, and some may be. After a veto or against
 // the labels, the rows that look ordinary are as wrong as the rest.
 func (v *Verdict) Salvageable() bool {
-	o := v.Observed
-	return v.Trusted.Rows == 0 && len(v.Findings.Vetoes) == 0 && !v.Refuted() && (o == nil || !o.Decides || v.Findings.Inputs.Expected >= v.Expected)
+	return v.Trusted.Rows == 0 && len(v.Findings.Vetoes) == 0 && !v.Refuted()
 }
 
 // Cuts returns those under which a part of a batch is likely to pass, the loosest first.
@@ -72,7 +71,7 @@ func (v *Verdict) Salvageable() bool {
 func (v *Verdict) Cuts(m *risk.Measure, rows sample.Rows, measured []risk.Row, s Settings) ([]float64, error) {
 	const steps = 5 // to within 3% of the rows
 	risks := Risks(measured)
-	if !v.Salvageable() || len(risks) < fewestTrusted {
+	if !v.Salvageable() || len(risks) < fewestTrusted || m.MostStray(measured) {
 		return nil, nil
 	}
 	cutAt := func(share float64) float64 {
@@ -117,9 +116,15 @@ func (v *Verdict) cutsBelow(share float64, cutAt func(float64) float64) []float6
 	return slices.Compact([]float64{cutAt(share), cutAt(share * 0.9), cutAt(share * 0.7)})
 }
 
+// corrected applies to a part's ceiling what labels have shown: those of earlier windows, and the
+// batch's own if they stand for all of it and show more loss than the inputs suggested.
 func (v *Verdict) corrected(part *Ceiling) *Ceiling {
 	corrected := Verdict{Ceiling: *part, Findings: Findings{Inputs: *part}}
 	corrected.correct(v.Findings.Earlier)
+	if excess := v.Expected / v.Findings.Inputs.Expected; excess > 1 && v.Observed != nil && v.Observed.Decides {
+		corrected.Expected *= excess
+		corrected.set(Labels, excess*corrected.Loss)
+	}
 	return &corrected.Ceiling
 }
 

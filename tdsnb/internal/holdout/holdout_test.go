@@ -43,3 +43,18 @@ func TestDuplicatesAreFoundAndNotInvented(t *testing.T) {
 		t.Errorf("200 groups make only %d sets", len(sets))
 	}
 }
+
+// Past some thousands of rows, only those of one cell are compared.
+func TestNearDuplicatesAreFoundInALargeTable(t *testing.T) {
+	const pairs = 10_000
+	x, labels := normalRows(2*pairs, 6, 1)
+	centres, _ := normalRows(pairs, 6, 2)
+	x.Apply(func(i, j int, v float64) float64 { return centres.At(i%pairs, j) + 0.005*v }, x)
+	sets, parted := Duplicates(x, labels, dense.Range(dense.Width(x)), 0), 0
+	for _, set := range sets {
+		parted += len(dense.Where(len(set), func(i int) bool { return !slices.Contains(set, (set[i]+pairs)%(2*pairs)) }))
+	}
+	if parted > pairs/100 || len(sets) < pairs*9/10 {
+		t.Errorf("%d rows are parted from their duplicates, in %d sets", parted, len(sets))
+	}
+}

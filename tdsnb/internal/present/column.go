@@ -141,6 +141,9 @@ func numberBins(record *encode.Column, training, batch []float64) binning {
 	}
 	edges := slices.Concat([]float64{record.Low}, roundCuts(stats.Sorted(training), record.Low, record.High), []float64{record.High})
 	names := distinctNames(edges)
+	if record.Low >= 1000 && record.High < 10_000 { // so that years read as years
+		names = dense.Map(names, func(name string) string { return strings.ReplaceAll(name, ",", "") })
+	}
 	b.names = []string{"under " + names[0]}
 	for i := range len(edges) - 1 {
 		b.names = append(b.names, names[i]+" to "+names[i+1])

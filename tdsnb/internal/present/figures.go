@@ -103,6 +103,9 @@ func (v *Verdict) termsFigure() *chart.Figure {
 	if rest := terms[shown:]; len(rest) > 1 {
 		terms = append(terms[:shown:shown], ceiling.Item{Kind: ceiling.Kind(words.Count(len(rest), "other")), Amount: floats.Sum(dense.Map(rest, func(t ceiling.Item) float64 { return t.Amount }))})
 	}
+	if last := len(terms) - 1; last > 0 && math.Abs(terms[last].Amount) < v.Ceiling/1000 { // lost in the ceiling's rounding
+		terms = terms[:last]
+	}
 	var names []string
 	var amounts []float64
 	var roles []chart.Role
@@ -168,7 +171,7 @@ func Spectrum(c *spectral.Comparison) (*chart.Figure, error) {
 		title = fmt.Sprintf("In its worst direction the batch has %s times the training rows' weight", words.Number(c.Rho))
 	}
 	figure := chart.New(title).Subtitle("Each direction is a shape that the model's error could take. A ratio says how much its mean square could grow.").
-		Axes("direction, worst first", "ratio of second moments").Points("", ranks, ratios, chart.Roles(roles...)).HLine("largest by chance", c.Chance)
+		Axes("direction, worst first", "ratio of second moments").Points("", ranks, ratios, chart.Roles(roles...)).HLine("usual largest by chance", c.Chance)
 	if ratios[0] > 12*c.Chance {
 		figure.LogY()
 	}

@@ -56,8 +56,7 @@ func (m *Model) backtested() string {
 	b := m.Backtest
 	tried := "your " + words.Count(len(b.Trials), b.Of)
 	if len(b.Trials) < b.Parts {
-		tried = fmt.Sprintf("%s of your %s", words.Whole(len(b.Trials)), words.Count(b.Parts, b.Of))
-		return fmt.Sprintf("With each of %s left out in turn, the ceiling held in %d", tried, b.Held)
+		tried = fmt.Sprintf("the %s that were tried (you have %s)", words.Count(len(b.Trials), b.Of), words.Whole(b.Parts))
 	}
 	return fmt.Sprintf("With each left out in turn, the ceiling held in %d of %s", b.Held, tried)
 }

@@ -222,7 +222,7 @@ func (v *Verdict) reason() string {
 	case v.exact():
 		return "Every row has a label, so that is exact."
 	case v.decided() && o.Round > 0:
-		return fmt.Sprintf("That comes from an audit of %s, on which the %s is %s.", words.Count(o.Rows, "row"), v.Metric.Name(), v.Metric.Write(o.Error))
+		return fmt.Sprintf("The ceiling comes from an audit of %s, on which the %s is %s.", words.Count(o.Rows, "row"), v.Metric.Name(), v.Metric.Write(o.Error))
 	case v.decided():
 		return fmt.Sprintf("On %s, taken as a random sample, the %s is %s.", words.Count(o.Rows, "labelled row"), v.Metric.Name(), v.Metric.Write(o.Error))
 	case v.refuted():

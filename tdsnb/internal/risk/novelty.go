@@ -72,9 +72,12 @@ func (m *Measure) charges(x, placed *mat.Dense, gaps []float64, predict func(row
 		} else {
 			c.Loss = min(c.Loss, rehearsalMargin*blind, m.Worst(prediction))
 		}
-		// This is half of the variance that a Gaussian process gains over the step beyond the reach.
-		if loss := blind / 2 * math.Pow(-math.Expm1(-max(0, beyond)), m.Scale()); c.Novelty == None {
-			c.Novelty, c.Column, c.Loss, c.Far = Combination, NoColumn, loss, c.Far || beyond+reach > farReaches*farReaches*reach
+		if c.Novelty == None {
+			// This is half of the variance that a Gaussian process gains over the step beyond the reach, and all of it for a far row.
+			c.Novelty, c.Column, c.Loss = Combination, NoColumn, blind/2*math.Pow(-math.Expm1(-max(0, beyond)), m.Scale())
+			if beyond+reach > farReaches*farReaches*reach {
+				c.Loss, c.Far = 2*c.Loss, true
+			}
 		}
 		most := min(m.Metric.LossOf(2)*c.Loss, m.Worst(prediction)) // twice the error
 		if c.Novelty == NewCategory {

@@ -2,6 +2,7 @@ package risk
 
 import (
 	"math"
+	"slices"
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
@@ -66,10 +67,21 @@ func (p *Parts) pool(unseen, noise []float64, scale float64) {
 	p.Differ = k > 1 && (distuv.ChiSquared{K: k - 1}.Survival(surprise) < 1e-3 || mean > 0.1*scale+3*math.Sqrt(stats.Mean(noise)/k))
 }
 
+// Widening is the factor on the Variance for its being an estimate: Student's quantile over the normal one, squared.
+func (p *Parts) Widening(confidence float64) float64 {
+	level := max(confidence, 0.6) // both quantiles are 0 at a half
+	student := distuv.StudentsT{Sigma: 1, Nu: float64(max(1, p.Count) - 1 + usualWeight)}
+	return stats.Square(student.Quantile(level) / distuv.UnitNormal.Quantile(level))
+}
+
 // ApartRatio returns the factor by which the loss on some reference rows grows when all are left out of a fit.
 func (m *Measure) ApartRatio(rows []int) float64 {
-	without, seen := m.rehearse(rows)
-	return m.growth(without, max(seen, m.lossOf(m.ourErrors(), rows))) // a rehearsal may lean on close relatives more than the model does
+	judged := m.coveredByOthers(rows)
+	if len(judged) < fewestHidden {
+		return 1
+	}
+	without, seen := m.rehearseOn(rows, judged)
+	return m.growth(without, max(seen, m.lossOf(m.ourErrors(), judged))) // a rehearsal may lean on close relatives more than the model does
 }
 
 // siteRatio is ApartRatio for whole sites, by the fit's own errors where it held them out.
@@ -100,12 +112,42 @@ func (r *Reference) ourErrors() []float64 {
 }
 
 // rehearse returns the mean loss on some rows of a small model that saw none of them, and of one that saw the rest of them.
-func (m *Measure) rehearse(rows []int) (without, seen float64) {
+func (m *Measure) rehearse(hidden []int) (without, seen float64) { return m.rehearseOn(hidden, hidden) }
+
+// rehearseOn is rehearse with the loss taken on some of the hidden rows.
+func (m *Measure) rehearseOn(hidden, rows []int) (without, seen float64) {
 	rehearsal, labels := m.rehearsal(), dense.Pick(m.Labels, rows)
 	if rehearsal == nil {
 		return m.blind(stats.Mean(m.Labels)), m.Mean
 	}
-	return m.Metric.Mean(labels, rehearsal.Without(rows)), m.Metric.Mean(labels, dense.Pick(rehearsal.Seen, rows))
+	predictions := make([]float64, len(m.Labels))
+	for i, prediction := range rehearsal.Without(hidden) {
+		predictions[hidden[i]] = prediction
+	}
+	return m.Metric.Mean(labels, dense.Pick(predictions, rows)), m.Metric.Mean(labels, dense.Pick(rehearsal.Seen, rows))
+}
+
+// coveredByOthers returns those of some rows whose inputs are all within the range of the other rows.
+// A new row that is not is charged for its novelty.
+func (m *Measure) coveredByOthers(rows []int) []int {
+	own, width := make([]bool, len(m.Labels)), m.Encoder.Known
+	for _, row := range rows {
+		own[row] = true
+	}
+	low, high := slices.Repeat([]float64{math.Inf(1)}, width), slices.Repeat([]float64{math.Inf(-1)}, width)
+	for _, row := range dense.Where(len(own), func(row int) bool { return !own[row] }) {
+		for j, z := range m.X.RawRowView(row)[:width] {
+			low[j], high[j] = min(low[j], z), max(high[j], z)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(rows), func(row int) bool {
+		for j, z := range m.X.RawRowView(row)[:width] {
+			if z < low[j] || z > high[j] {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // pool is the random-effects estimate of DerSimonian and Laird (1986): the mean of some noisy

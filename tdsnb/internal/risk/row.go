@@ -5,6 +5,7 @@ import (
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/sample"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
 // A Row is one row's expected loss, in named parts. Its interval, its trust, its reason
@@ -81,4 +82,17 @@ func (m *Measure) gaps(rows sample.Rows) []float64 {
 // Wild reports whether a row's gap is so far beyond the usual ones that the row is never trusted.
 func (m *Measure) Wild(gap float64) bool {
 	return m.Metric.Error(gap) > m.Metric.Error(m.usualGap)+farError*m.Metric.Error(m.Mean)
+}
+
+// MostStray reports that the user's predictions are far from ours on most of the rows with ordinary
+// inputs. They are then broken as a whole, and those that come near ours do so by our own error.
+func (m *Measure) MostStray(rows []Row) bool {
+	var gaps []float64
+	for _, r := range rows {
+		if m.Own() && r.Novelty == None {
+			gaps = append(gaps, r.Gap)
+		}
+	}
+	usual := max(stats.Quantile(m.GapLosses, 0.5), stats.Quantile(m.Losses, 0.5))
+	return len(gaps) > 0 && stats.Quantile(gaps, 0.5) > m.Metric.LossOf(farError)*usual
 }

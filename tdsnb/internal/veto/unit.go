@@ -25,18 +25,14 @@ type Conversion struct{ Factor, Offset float64 }
 // looked for, since it would fit every change of season.
 var temperatures = []Conversion{{1.8, 32}, {1 / 1.8, -32 / 1.8}, {1, 273.15}, {1, -273.15}, {1.8, -459.67}, {1 / 1.8, 459.67 / 1.8}}
 
-func changedUnits(r *risk.Reference, x *mat.Dense) (found []Veto) {
-	for _, change := range Units(r, x) {
-		j := r.Encoder.ValueOf(change.Column)
-		rows := dense.Head(x, enoughRows)
-		mended := mat.DenseCopyOf(rows)
-		for i, value := range r.Encoder.Numbers(change.Column, rows) {
-			mended.Set(i, j, r.Encoder.At(j, (value-change.Offset)/change.Factor))
-		}
-		change.Harm = metric.RMSE.Mean(r.Model.Predict(mended), r.Model.Predict(rows))
-		found = append(found, change)
+// harmOf returns the mean squared change in the predictions that undoing a conversion would make.
+func harmOf(r *risk.Reference, x *mat.Dense, column int, c Conversion) float64 {
+	j, rows := r.Encoder.ValueOf(column), dense.Head(x, enoughRows)
+	mended := mat.DenseCopyOf(rows)
+	for i, value := range r.Encoder.Numbers(column, rows) {
+		mended.Set(i, j, r.Encoder.At(j, (value-c.Offset)/c.Factor))
 	}
-	return found
+	return metric.RMSE.Mean(r.Model.Predict(mended), r.Model.Predict(rows))
 }
 
 // enoughRows show a mean to within 5% of a standard deviation.
@@ -49,7 +45,10 @@ const enoughRows = 512
 // range and the training values as the conversion would; and the other columns must not have followed.
 func Units(r *risk.Reference, x *mat.Dense) []Veto {
 	// Miles and kilometres, at 1.6, are the nearest of the common units.
-	const commonFactor, related = 1.5, 0.5
+	const commonFactor = 1.5
+	// So much more loss would take a batch over the default limit.
+	const graveHarm = 1.5*1.5 - 1
+	const related = 0.5
 	columns := make([]comparison, len(r.Encoder.Columns))
 	parallel.For(len(columns), func(column int) {
 		if r.Encoder.ValueOf(column) >= 0 {
@@ -61,12 +60,14 @@ func Units(r *risk.Reference, x *mat.Dense) []Veto {
 	var found []Veto
 	for _, column := range suspects {
 		c, own := columns[column], mat.Col(nil, r.Encoder.ValueOf(column), r.X)
-		// A small factor, or one that related columns share, is likelier a real change, unless values left the range.
-		doubtful := c.Offset == 0 && math.Abs(math.Log(c.Factor)) < math.Log(commonFactor) || slices.ContainsFunc(suspects, func(other int) bool {
+		harm := harmOf(r, x, column, c.Conversion)
+		// A small factor that does no grave harm, or one that related columns share, is taken for a real change, unless values left the range.
+		small := c.Offset == 0 && math.Abs(math.Log(c.Factor)) < math.Log(commonFactor) && harm < graveHarm*stats.Square(stats.RMS(r.Errors))
+		shared := slices.ContainsFunc(suspects, func(other int) bool {
 			return other != column && math.Abs(stat.Correlation(own, mat.Col(nil, r.Encoder.ValueOf(other), r.X), nil)) > related
 		})
-		if (!doubtful || c.leaves) && !followed(r, x, column, c.Conversion, converted) {
-			found = append(found, Veto{Kind: Unit, Column: column, Conversion: c.Conversion})
+		if (!small && !shared || c.leaves) && !followed(r, x, column, c.Conversion, converted) {
+			found = append(found, Veto{Kind: Unit, Column: column, Harm: harm, Conversion: c.Conversion})
 		}
 	}
 	return found
@@ -89,7 +90,7 @@ func compare(column *encode.Column, before, after []float64, clustering float64)
 	if misfit(before, after, Conversion{Factor: 1}) < 1.5*least {
 		return best
 	}
-	scaled := Conversion{Factor: size(after) / size(before)}
+	scaled := likeliestFactor(before, after)
 	moved := misfit(before, after, Conversion{1, stats.At(after, 0.5) - stats.At(before, 0.5)})
 	if gap := math.Abs(math.Log(scaled.Factor)); stats.Finite(gap) && gap >= math.Log(leastFactor) && misfit(before, after, scaled) < min(least, moved) {
 		best.Conversion = scaled
@@ -121,6 +122,20 @@ func compare(column *encode.Column, before, after []float64, clustering float64)
 	return best
 }
 
+// likeliestFactor starts from the ratio of two samples' sizes, which any real change that came
+// with a conversion has moved, and takes the middle of the factors near it that fit best.
+func likeliestFactor(before, after []float64) Conversion {
+	const steps, step = 8, 0.01
+	rough := size(after) / size(before)
+	if !stats.Finite(math.Log(rough)) {
+		return Conversion{Factor: rough}
+	}
+	factors := dense.Map(dense.Range(2*steps+1), func(i int) float64 { return rough * math.Exp(step*float64(i-steps)) })
+	gaps := dense.Map(factors, func(factor float64) float64 { return misfit(before, after, Conversion{Factor: factor}) })
+	best := dense.Where(len(gaps), func(i int) bool { return gaps[i] <= floats.Min(gaps)+1/float64(len(after)) })
+	return Conversion{Factor: factors[best[len(best)/2]]}
+}
+
 // size returns the mean size of the middle of some sorted values or, if that is 0, of those that are not 0.
 func size(sorted []float64) float64 {
 	if middle := floats.Norm(stats.Clip(sorted, 0.1), 1); middle > 0 {
@@ -144,8 +159,9 @@ func misfit(before, after []float64, c Conversion) (gap float64) {
 
 // followed reports whether the other columns moved as a real change in one would have them:
 // training rows that are like the batch's in those have gone a third of its way, or one
-// of them has itself moved by a standard deviation.
+// that is related to it has itself moved by a standard deviation.
 func followed(r *risk.Reference, x *mat.Dense, column int, c Conversion, converted func(int) bool) bool {
+	const unrelated = 0.2 // a correlation that explains 4%
 	j, rows := r.Encoder.ValueOf(column), dense.Head(x, enoughRows)
 	donors := r.Donors(rows, func(other int) bool { return !converted(other) }, 0)
 	middle := func(values []float64) float64 { return stats.Mean(stats.Clip(values, 0.1)) }
@@ -160,7 +176,7 @@ func followed(r *risk.Reference, x *mat.Dense, column int, c Conversion, convert
 	}
 	for k, other := range r.Encoder.Coordinates[:r.Encoder.Known] {
 		if other.Role == encode.Value && !converted(other.Column) && r.Geometry.Effects[other.Column] > notableHarm*stats.Square(stats.RMS(r.Errors)) &&
-			math.Abs(middle(mat.Col(nil, k, rows))-middle(mat.Col(nil, k, r.X))) > 1 {
+			math.Abs(middle(mat.Col(nil, k, rows))-middle(mat.Col(nil, k, r.X))) > 1 && math.Abs(stat.Correlation(mat.Col(nil, j, r.X), mat.Col(nil, k, r.X), nil)) > unrelated {
 			return true
 		}
 	}

@@ -42,7 +42,7 @@ const notableHarm = 0.1
 
 // Find returns the vetoes on a fair sample of a batch.
 func Find(r *risk.Reference, rows sample.Rows) ([]Veto, error) {
-	found := slices.Concat(constantPredictions(r, rows), changedUnits(r, rows.X))
+	found := slices.Concat(constantPredictions(r, rows), Units(r, rows.X))
 	if len(found) == 0 {
 		var err error
 		if found, err = shuffledColumn(r, rows.X); err != nil {
