@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -137,5 +138,59 @@ func TestAnAuditThatConfirmsARejectionKeepsTheTrustedRows(t *testing.T) {
 	after, _ := blind(model, batch, tdsnb.WithAudit(must(sheet.With(must(batch.Take(rows).Column("y"))))))
 	if after.Status != tdsnb.Rejected || after.Estimate <= before.Estimate || after.TrustedShare < 0.4 || after.TrustedRows > before.TrustedRows {
 		t.Errorf("before: %v\nafter: %v", before, after)
+	}
+}
+
+// Under the same outcomes a line would be followed a little way past its range, but these cells are wrong.
+func TestAFewCellsWellBeyondTheRangeAreNotTakenForTrue(t *testing.T) {
+	days := func(n int, seed uint64) *table.Table {
+		rng := rand.New(rand.NewPCG(seed, 3))
+		return build(n, 2, func(_ int, x []float64) float64 {
+			x[0], x[1] = 30*rng.Float64(), rng.Float64()
+			return x[0] + 2*rng.NormFloat64()
+		})
+	}
+	model := must(tdsnb.Learn(days(2000, 1), "y"))
+	if v, _ := blind(model, days(800, 2)); !v.Accepted || v.FarRows > 0 {
+		t.Errorf("as they are: %v", v)
+	}
+	v, truth := blind(model, withNumbers(days(800, 2), "x1", func(row int, x float64) float64 { return x + float64(one(row%40 == 0))*(33-0.7*x) }))
+	if v.Accepted || truth > v.Ceiling || v.FarRows != 20 {
+		t.Errorf("the true RMSE is %.3g: %v", truth, v)
+	}
+}
+
+func TestAnAuditThatAcceptsANewPlaceTrustsItsRows(t *testing.T) {
+	in := func(place string, seed uint64) *table.Table {
+		return withTexts(line(600, seed, nil), "place", func(int) string { return place })
+	}
+	model, batch := ownModel(in("north", 1)), in("south", 2)
+	before, _ := blind(model, batch)
+	sheet := must(before.ToLabel(100))
+	rows := dense.Map(numbers(sheet, "row"), func(row float64) int { return int(row) - 1 })
+	after, _ := blind(model, batch, tdsnb.WithAudit(must(sheet.With(must(batch.Take(rows).Column("y"))))))
+	if before.TrustedRows > 0 || !after.Accepted || after.TrustedRows != 600 || strings.Contains(after.String(), "Not trusted") ||
+		must(must(after.Results()).Column("trusted")).Text(0) != "true" {
+		t.Errorf("before: %v\nafter: %v", before, after)
+	}
+}
+
+func TestAnEmptyLineMakesNoWindow(t *testing.T) {
+	var text strings.Builder
+	rows := inMonths(600, 2, 0, 3, always(1), always(0))
+	if err := must(rows.Drop("y")).WriteCSV(&text); err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Split(text.String(), "\n")
+	batch := must(table.ReadCSV(strings.NewReader(strings.Join(slices.Insert(lines, 100, ",,,"), "\n"))))
+	timeline := must(tdsnb.TestBy(ownModel(line(1000, 1, nil)), batch, tdsnb.ByMonth("at")))
+	wantWords(t, strings.Join(timeline.Notes, " "), "Not tested, for having no at", "1 row")
+	text.Reset()
+	if err := timeline.WriteResults(&text); err != nil {
+		t.Fatal(err)
+	}
+	results := must(table.ReadCSV(strings.NewReader(text.String())))
+	if reason := must(results.Column("reason")).Text(99); len(timeline.Windows) != 3 || results.Len() != 601 || reason == "" {
+		t.Errorf("%d results, and the empty line's reason is %q: %v", results.Len(), reason, timeline)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tds-learning/tds/tdsnb"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 	"github.com/tds-learning/tds/tdsnb/table"
@@ -108,6 +110,30 @@ var version1Knows = map[string]struct {
 	method   tdsnb.Method
 	own      bool
 }{"kernel": {3.4887890107715713, tdsnb.Kernel, false}, "moments": {2.859370665699194, tdsnb.Moments, false}, "own": {3.650856063993759, tdsnb.Kernel, true}}
+
+// These were saved in format version 2, and must never be made again either.
+func TestVersion2FilesStillOpen(t *testing.T) {
+	recorded := must(table.Read("testdata/v2-predictions.csv"))
+	for name, known := range version2Knows {
+		model := must(tdsnb.Load("testdata/v2-" + name + ".tdsnb"))
+		if got := must(model.Predict(storedRows(t))); !floats.EqualApprox(got, numbers(recorded, name), 1e-6) {
+			t.Errorf("%s: the predictions are %v", name, got)
+		}
+		if math.Abs(model.Baseline/known.baseline-1) > 1e-9 || model.Metric != known.metric {
+			t.Errorf("%s: %#v", name, *model)
+		}
+		wantWords(t, everythingSaid(t, model, storedRows(t)), known.said)
+		wantStatus(t, must(tdsnb.Test(model, must(storedRows(t).Drop("sales")), tdsnb.WithTolerance(3))), tdsnb.Accepted)
+	}
+}
+
+var version2Knows = map[string]struct {
+	baseline float64
+	metric   tdsnb.Metric
+	said     string
+}{
+	// KNOWS
+}
 
 func TestAModelThatHoldsCodeIsNotSaved(t *testing.T) {
 	model, err := tdsnb.Learn(storedRows(t), "sales", tdsnb.WithPredictor(func(rows *table.Table) ([]float64, error) { return make([]float64, rows.Len()), nil }))

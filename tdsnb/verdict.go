@@ -55,7 +55,7 @@ type Verdict struct {
 	// Rho is the largest ratio of the batch's second moments to those of the
 	// training rows that are like it.
 	Rho float64 `json:"rho"`
-	// FarRows are far from every training row, and never trusted.
+	// FarRows are far from every training row, and not trusted, unless they are most of a batch that its labels accept.
 	FarRows int `json:"far_rows"`
 	// UntestedRows have no inputs or no prediction. They are in no figure, and never trusted.
 	UntestedRows int `json:"untested_rows"`

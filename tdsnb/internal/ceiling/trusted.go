@@ -17,6 +17,8 @@ type Trusted struct {
 	Cut     float64
 	Rows    int
 	Ceiling float64
+	// Far reports that far rows are trusted too, since labels have spoken for them.
+	Far bool
 }
 
 // NoCut is the cut under which only far rows are set aside.
@@ -26,7 +28,7 @@ const NoCut = math.MaxFloat64
 func Within(r *risk.Row, cut float64) bool { return !r.Far && r.Expected() <= cut }
 
 // Holds reports whether a row is trusted.
-func (t Trusted) Holds(r *risk.Row) bool { return t.Rows > 0 && Within(r, t.Cut) }
+func (t Trusted) Holds(r *risk.Row) bool { return t.Far || t.Rows > 0 && Within(r, t.Cut) }
 
 // Part returns the rows within a cut, and their measure.
 func Part(rows sample.Rows, measured []risk.Row, cut float64) (sample.Rows, []risk.Row) {
@@ -133,7 +135,7 @@ func (v *Verdict) passes(part *Ceiling, s Settings) bool { return v.corrected(pa
 // Trust takes the ceiling of the rows within a cut, and trusts them if they pass.
 func (v *Verdict) Trust(cut float64, part *Ceiling, s Settings) bool {
 	if v.passes(part, s) {
-		v.Trusted = Trusted{cut, part.Rows, v.corrected(part).Value()}
+		v.Trusted = Trusted{Cut: cut, Rows: part.Rows, Ceiling: v.corrected(part).Value()}
 	}
 	return v.Trusted.Rows > 0
 }

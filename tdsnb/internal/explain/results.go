@@ -79,6 +79,9 @@ func (t Tested) results(chunk *table.Table, rows sample.Rows) (*table.Table, err
 		predictions, tested, rows = t.Model.Reference.Predict(rows), chunk.Take(testable), rows.Take(testable)
 	}
 	if len(testable) > 0 {
+		if v == nil {
+			return nil, model.ErrChanged
+		}
 		c, err := t.caseOf(tested, rows)
 		if err != nil {
 			return nil, err

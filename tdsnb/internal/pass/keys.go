@@ -25,6 +25,8 @@ type Key struct {
 	Label string // as the user sees it
 	Rows  int
 	Short bool // under half of the usual rows
+
+	untestable bool // it is the blank key, and has only such rows as empty lines give
 }
 
 // ranked readies a division into runs in the order of a date. It holds a count of each distinct time.
@@ -52,7 +54,7 @@ func (t *Test) ranked(ctx context.Context, batch table.Source, d Division) (Divi
 
 // survey finds a batch's keys, in order of position, and counts their rows.
 func (t *Test) survey(ctx context.Context, batch table.Source, d Division, report progress.Reporter) (keys []Key, notes []string, err error) {
-	places := map[string]int{}
+	places, blankTestable := map[string]int{}, false
 	err = d.Scan(ctx, t.Model, batch, func(chunk *table.Table, after int, groups []Group) error {
 		report.Step("reading", after, 0)
 		for _, g := range groups {
@@ -61,6 +63,13 @@ func (t *Test) survey(ctx context.Context, batch table.Source, d Division, repor
 			}
 			key := &keys[places[g.Key]]
 			key.Rows, key.Label = key.Rows+len(g.Rows), min(key.Label, g.Spelling)
+			if g.Key == "" && !blankTestable {
+				rows, err := t.Model.Encode(chunk, after)
+				if err != nil {
+					return err
+				}
+				blankTestable = len(t.Model.Testable(rows.Take(g.Rows))) > 0
+			}
 		}
 		if notes = chunk.Notes(); d.CheckKeys(len(keys)) != nil {
 			return fmt.Errorf("%s%w", model.At(batch), d.CheckKeys(len(keys)))
@@ -69,6 +78,9 @@ func (t *Test) survey(ctx context.Context, batch table.Source, d Division, repor
 	})
 	if err == nil && len(keys) == 0 {
 		err = Empty(batch)
+	}
+	if place, found := places[""]; found && len(keys) > 1 {
+		keys[place].untestable = !blankTestable
 	}
 	usual := stats.Quantile(dense.Map(keys, func(key Key) float64 { return float64(key.Rows) }), 0.5)
 	if d.Unit == Runs && err == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/internal/progress"
 	"github.com/tds-learning/tds/tdsnb/internal/sample"
+	"github.com/tds-learning/tds/tdsnb/internal/words"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -31,7 +33,8 @@ func (t *Test) Run(ctx context.Context, source table.Source, report progress.Rep
 type Divided struct {
 	// Keys come in order of position or, if they have none, the highest ceiling first.
 	Keys []Key
-	// Outcomes have their key's label as their spelling, and neither rows nor moments.
+	// Outcomes have their key's label as their spelling, and neither rows nor moments. That of
+	// empty lines has no verdict and is not among the Keys.
 	Outcomes map[string]*Outcome
 	Notes    []string
 	Ranks    map[float64]int
@@ -49,6 +52,11 @@ func (t *Test) RunBy(ctx context.Context, source table.Source, d Division, repor
 	found = &Divided{Outcomes: map[string]*Outcome{}, Ranks: d.ranks}
 	if found.Keys, found.Notes, err = t.survey(ctx, source, d, report); err != nil {
 		return nil, err
+	}
+	if i := slices.IndexFunc(found.Keys, func(key Key) bool { return key.untestable }); i >= 0 {
+		rows := found.Keys[i].Rows
+		found.Keys, found.Outcomes[""] = slices.Delete(found.Keys, i, i+1), &Outcome{Spelling: BlankLabel, Rows: rows, Untested: rows}
+		found.Notes = append(slices.Clip(found.Notes), fmt.Sprintf("Not tested, for having no %s, and no inputs or no prediction: %s.", d.Column, words.Count(rows, "row")))
 	}
 	for run, start := range starts[:min(len(starts), len(found.Keys))] {
 		found.Keys[run].Label += " (from " + encode.Moment(start) + ")"

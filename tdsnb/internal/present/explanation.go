@@ -60,6 +60,8 @@ func (e *Explanation) headline() string {
 		return ""
 	case e.Verdict.Status == ceiling.Rejected:
 		return "No single column accounts for the rejection."
+	case len(e.Harmless)+len(e.Pairs) == 0 && e.Verdict.Shifted:
+		return "The columns moved together, and none alone by more than chance."
 	case len(e.Harmless)+len(e.Pairs) == 0:
 		return "No column moved by more than chance."
 	}

@@ -197,7 +197,7 @@ func (v *Verdict) why() string {
 	if v.Late != nil {
 		said = append(said, v.Late.sentence())
 	}
-	if v.FarRows > 0 && !v.corrupt() {
+	if v.FarRows > 0 && v.TrustedRows+v.FarRows <= v.Rows && !v.corrupt() {
 		unlike := "Not trusted, for being unlike all training rows"
 		if v.Own {
 			unlike += " in inputs or prediction"
@@ -271,7 +271,7 @@ func (v *Verdict) next() string {
 	case v.decided() && v.Own: // no row may be in both
 		steps = append(steps, "retrain your model with half of these labels, and learn again here with the other half")
 	case v.decided():
-		steps = append(steps, "learn again with these labels among the training rows")
+		steps = append(steps, "if the inputs are sound, learn again with these labels among the training rows")
 	}
 	if len(steps) == 0 {
 		return ""

@@ -8,6 +8,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/encode"
 	"github.com/tds-learning/tds/tdsnb/internal/sample"
+	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
@@ -67,11 +68,12 @@ func (m *Measure) charges(x, placed *mat.Dense, gaps []float64, predict func(row
 	for k, prediction := range predict(novel) {
 		c, beyond := &charges[novel[k]], squared[novel[k]]-reach
 		blind := m.blind(prediction)
-		if math.IsInf(c.Loss, 1) {
-			c.Loss, c.Far = m.Worst(prediction), true
-		} else {
-			c.Loss = min(c.Loss, rehearsalMargin*blind, m.Worst(prediction))
+		if math.IsInf(c.Loss, 1) { // nothing like it was rehearsed
+			c.Loss, c.Far = min(rehearsalMargin*blind, m.Worst(prediction)), true
+			c.Unsure = m.Worst(prediction) - c.Loss
+			continue
 		}
+		c.Loss = min(c.Loss, rehearsalMargin*blind, m.Worst(prediction))
 		if c.Novelty == None {
 			// This is half of the variance that a Gaussian process gains over the step beyond the reach, and all of it for a far row.
 			c.Novelty, c.Column, c.Loss = Combination, NoColumn, blind/2*math.Pow(-math.Expm1(-max(0, beyond)), m.Scale())
@@ -83,10 +85,11 @@ func (m *Measure) charges(x, placed *mat.Dense, gaps []float64, predict func(row
 		if c.Novelty == NewCategory {
 			most = min(most, m.costOf(c.Column, level).costliest)
 		}
+		corrupt := min(c.Unsure, rehearsalMargin*blind, m.Worst(prediction))
 		if c.Novelty != NewBlank {
-			c.Unsure = max(0, most-c.Loss)
+			c.Unsure = max(0, max(most, corrupt)-c.Loss)
 		}
-		c.Far = c.Far || c.Loss > m.Metric.LossOf(farError)*m.Mean
+		c.Far = c.Far || max(c.Loss, corrupt) > m.Metric.LossOf(farError)*m.Mean
 	}
 	return charges
 }
@@ -128,15 +131,30 @@ func (m *Measure) chargeCells(charges []Charge, x *mat.Dense) {
 			case z == 0 || !column.Outside(value): // a blank, or rounding
 				continue
 			case value > column.High:
-				charge.Novelty, charge.Loss = BeyondRange, m.costOf(c.Column, above).at((value-column.High)/(column.High-column.Low))
+				charge = m.beyondRange(c.Column, above, (value-column.High)/(column.High-column.Low), z)
 			default:
-				charge.Novelty, charge.Loss = BeyondRange, m.costOf(c.Column, below).at((column.Low-value)/(column.High-column.Low))
+				charge = m.beyondRange(c.Column, below, (column.Low-value)/(column.High-column.Low), z)
 			}
 			far := charge.Far || charges[i].Far
-			if charges[i].Novelty == None || charge.Loss > charges[i].Loss {
+			if charges[i].Novelty == None || charge.Loss+charge.Unsure > charges[i].Loss+charges[i].Unsure {
 				charges[i] = charge
 			}
 			charges[i].Far = far
 		}
 	}
+}
+
+// beyondRange charges a step past one end of a column's range, to a value so many standard deviations from its mean.
+//
+// A step much longer than the column's own tail takes may be a corrupt cell. The prediction is then
+// off by as much as the column moves it, however well the model would follow a true value.
+func (m *Measure) beyondRange(column int, end stage, step, deviations float64) Charge {
+	cost := m.costOf(column, end)
+	charge := Charge{Novelty: BeyondRange, Column: column, Loss: cost.at(step)}
+	if len(cost.sizes) > 0 {
+		// An exponential tail's next record goes three of its steps once in 70. A bounded column's steps are tiny, so it gets a tenth of its range.
+		suspicion := stats.Square(min(1, step/max(3*cost.sizes[len(cost.sizes)-1], 0.1)))
+		charge.Unsure = suspicion * rehearsalMargin * m.costOf(column, blank).at(1) * m.Metric.LossOf(math.Hypot(1, deviations))
+	}
+	return charge
 }
