@@ -125,7 +125,7 @@ func (c *Case) faults() []int {
 		return c.corrupt() || r.Far || v.Status == ceiling.Rejected && c.Metric.Error(r.Expected()) > c.tested.Settings.Limit
 	})
 	slices.SortStableFunc(rows, func(a, b int) int {
-		return cmp.Or(cmp.Compare(one(c.Measured[b].Far), one(c.Measured[a].Far)), cmp.Compare(c.Measured[b].Expected(), c.Measured[a].Expected()))
+		return cmp.Or(cmp.Compare(one(c.Measured[b].Far), one(c.Measured[a].Far)), cmp.Compare(c.Measured[b].Expected()+c.Measured[b].Unsure, c.Measured[a].Expected()+c.Measured[a].Unsure))
 	})
 	return rows
 }

@@ -91,7 +91,7 @@ func TestHeldOutErrorsMatchRefitting(t *testing.T) {
 // A metric with many parameters and few rows would flatter its own rows.
 func TestHeldOutErrorsAreNotOptimistic(t *testing.T) {
 	var held, fresh float64
-	for seed := range uint64(4) {
+	for seed := range uint64(32) { // which leaves 0.7% of luck in the ratio
 		fit, err := Kernel(t.Context(), noisyData(300, 20, seed, wave), kernel.Matern{})
 		if err != nil {
 			t.Fatal(err)

@@ -152,8 +152,9 @@ func (m *Measure) beyondRange(column int, end stage, step, deviations float64) C
 	cost := m.costOf(column, end)
 	charge := Charge{Novelty: BeyondRange, Column: column, Loss: cost.at(step)}
 	if len(cost.sizes) > 0 {
-		// An exponential tail's next record goes three of its steps once in 70. A bounded column's steps are tiny, so it gets a tenth of its range.
-		suspicion := stats.Square(min(1, step/max(3*cost.sizes[len(cost.sizes)-1], 0.1)))
+		// An exponential tail's next record goes three of its steps once in 70. A bounded column's
+		// steps are tiny, so it gets a fiftieth of its range. Suspicion is full at twice that.
+		suspicion := stats.Clamp(step/max(3*cost.sizes[len(cost.sizes)-1], 0.02)-1, 0, 1)
 		charge.Unsure = suspicion * rehearsalMargin * m.costOf(column, blank).at(1) * m.Metric.LossOf(math.Hypot(1, deviations))
 	}
 	return charge
