@@ -158,6 +158,11 @@ func TestAFewCellsWellBeyondTheRangeAreNotTakenForTrue(t *testing.T) {
 	if v.Accepted || truth > v.Ceiling || v.FarRows != 20 {
 		t.Errorf("the true RMSE is %.3g: %v", truth, v)
 	}
+	// Some of these are barely beyond it.
+	v, _ = blind(model, withNumbers(days(800, 2), "x1", func(row int, x float64) float64 { return x + float64(one(row%10 == 0))*(30-0.7*x) }))
+	if v.Accepted || v.TrustedRows < 680 || v.TrustedRows > 720 {
+		t.Errorf("720 rows are sound: %v", v)
+	}
 }
 
 func TestAnAuditThatAcceptsANewPlaceTrustsItsRows(t *testing.T) {

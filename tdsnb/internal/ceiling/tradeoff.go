@@ -17,11 +17,12 @@ type Kept struct{ Share, Estimate, Ceiling float64 }
 func (v *Verdict) Tradeoff(m *risk.Measure, rows sample.Rows, s Settings) ([]Kept, error) {
 	const steps = 10
 	measured := m.Rows(rows)
-	risks, curve, failures := Risks(measured), make([]Kept, steps), make([]error, steps)
+	widest := widestCut(measured)
+	risks, curve, failures := widest.risks(measured), make([]Kept, steps), make([]error, steps)
 	tested := float64(v.Rows) / float64(v.Rows+v.Findings.Untested)
 	parallel.For(steps*min(1, len(risks)), func(step int) {
 		var part *Ceiling
-		if part, failures[step] = Rough(m, rows, measured, stats.At(risks, float64(step+1)/steps), s); part != nil {
+		if part, failures[step] = Rough(m, rows, measured, widest.at(stats.At(risks, float64(step+1)/steps)), s); part != nil {
 			c := v.corrected(part)
 			curve[step] = Kept{tested * float64(part.Rows) / float64(rows.Len()), m.Metric.Error(c.Expected), c.Value()}
 		}

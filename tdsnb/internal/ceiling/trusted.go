@@ -12,27 +12,61 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
-// Trusted is the rows of a batch that are not far, and whose expected loss is within the cut.
+// Trusted is the rows of an accepted batch that are not far, or else the part of a batch that is within a cut.
 type Trusted struct {
-	Cut     float64
+	Cut     Cut
 	Rows    int
 	Ceiling float64
-	// Far reports that far rows are trusted too, since labels have spoken for them.
-	Far bool
+	// Accepted reports that there is no cut. Far rows are then trusted too, if labels have spoken for them.
+	Accepted, Far bool
 }
 
-// NoCut is the cut under which only far rows are set aside.
-const NoCut = math.MaxFloat64
+// A Cut says which rows are in a part. No far row is.
+type Cut struct {
+	// Loss is the most that a row may be expected to have.
+	Loss float64
+	// Overrun lists the ends of ranges that have far cells beyond them. Cells that are just
+	// beyond one may be the near end of the same fault, so they are out too.
+	Overrun []End
+}
 
-// Within reports whether a row is in the part under a cut.
-func Within(r *risk.Row, cut float64) bool { return !r.Far && r.Expected() <= cut }
+// An End is the top or bottom of a column's training range.
+type End struct {
+	Column int
+	Below  bool
+}
+
+// widestCut returns the cut that leaves out no row of a sample for its loss.
+func widestCut(measured []risk.Row) Cut {
+	cut := Cut{Loss: math.MaxFloat64}
+	for i := range measured {
+		if r := &measured[i]; r.Far && r.Novelty == risk.BeyondRange && !cut.Overruns(r) {
+			cut.Overrun = append(cut.Overrun, End{r.Column, r.Below})
+		}
+	}
+	return cut
+}
+
+func (c Cut) at(loss float64) Cut { return Cut{loss, c.Overrun} }
+
+// Overruns reports whether a row is beyond one of the Overrun ends.
+func (c Cut) Overruns(r *risk.Row) bool {
+	return r.Novelty == risk.BeyondRange && slices.Contains(c.Overrun, End{r.Column, r.Below})
+}
+
+func (c Cut) keeps(r *risk.Row) bool { return !r.Far && !c.Overruns(r) && r.Expected() <= c.Loss }
 
 // Holds reports whether a row is trusted.
-func (t Trusted) Holds(r *risk.Row) bool { return t.Far || t.Rows > 0 && Within(r, t.Cut) }
+func (t Trusted) Holds(r *risk.Row) bool {
+	if t.Accepted {
+		return t.Far || !r.Far
+	}
+	return t.Rows > 0 && t.Cut.keeps(r)
+}
 
 // Part returns the rows within a cut, and their measure.
-func Part(rows sample.Rows, measured []risk.Row, cut float64) (sample.Rows, []risk.Row) {
-	kept := dense.Where(len(measured), func(i int) bool { return Within(&measured[i], cut) })
+func Part(rows sample.Rows, measured []risk.Row, cut Cut) (sample.Rows, []risk.Row) {
+	kept := dense.Where(len(measured), func(i int) bool { return cut.keeps(&measured[i]) })
 	return rows.Take(kept), dense.Pick(measured, kept)
 }
 
@@ -44,17 +78,17 @@ const fewestTrusted = 30
 
 // Rough returns the ceiling of the rows of a sample that are within a cut, by a rough
 // test. It is nil if they are too few.
-func Rough(m *risk.Measure, rows sample.Rows, measured []risk.Row, cut float64, s Settings) (*Ceiling, error) {
+func Rough(m *risk.Measure, rows sample.Rows, measured []risk.Row, cut Cut, s Settings) (*Ceiling, error) {
 	if rows, measured = Part(rows, measured, cut); rows.Len() < fewestTrusted {
 		return nil, nil
 	}
 	return BoundRows(m, rows, measured, spectral.RoughLandmarks, s)
 }
 
-// Risks returns the expected losses of the rows that are not far, in rising order.
-func Risks(measured []risk.Row) (risks []float64) {
+// risks returns the expected losses of the rows within a cut, in rising order.
+func (c Cut) risks(measured []risk.Row) (risks []float64) {
 	for i := range measured {
-		if !measured[i].Far {
+		if c.keeps(&measured[i]) {
 			risks = append(risks, measured[i].Expected())
 		}
 	}
@@ -70,20 +104,21 @@ func (v *Verdict) Salvageable() bool {
 
 // Cuts returns those under which a part of a batch is likely to pass, the loosest first.
 // It finds the largest such part of a fair sample by bisection.
-func (v *Verdict) Cuts(m *risk.Measure, rows sample.Rows, measured []risk.Row, s Settings) ([]float64, error) {
+func (v *Verdict) Cuts(m *risk.Measure, rows sample.Rows, measured []risk.Row, s Settings) ([]Cut, error) {
 	const steps = 5 // to within 3% of the rows
-	risks := Risks(measured)
+	widest := widestCut(measured)
+	risks := widest.risks(measured)
 	if !v.Salvageable() || len(risks) < fewestTrusted || m.MostStray(measured) {
 		return nil, nil
 	}
-	cutAt := func(share float64) float64 {
+	cutAt := func(share float64) Cut {
 		if share == 1 {
-			return NoCut
+			return widest
 		}
 		// Half way to the next row, so that rounding moves no row across it.
 		last := max(0, int(share*float64(len(risks)))-1)
 		next := sort.SearchFloat64s(risks, risks[last]*(1+1e-9))
-		return (risks[last] + risks[min(next, len(risks)-1)]*(1+1e-9)) / 2
+		return widest.at((risks[last] + risks[min(next, len(risks)-1)]*(1+1e-9)) / 2)
 	}
 	passing, failing, share := 0.0, 1.0, 1.0
 	if v.Far == 0 {
@@ -111,11 +146,11 @@ func (v *Verdict) Cuts(m *risk.Measure, rows sample.Rows, measured []risk.Row, s
 }
 
 // cutsBelow leaves room for the full test, which sees more than the rough one.
-func (v *Verdict) cutsBelow(share float64, cutAt func(float64) float64) []float64 {
+func (v *Verdict) cutsBelow(share float64, cutAt func(float64) Cut) []Cut {
 	if share == 0 {
 		return nil
 	}
-	return slices.Compact([]float64{cutAt(share), cutAt(share * 0.9), cutAt(share * 0.7)})
+	return slices.CompactFunc([]Cut{cutAt(share), cutAt(share * 0.9), cutAt(share * 0.7)}, func(a, b Cut) bool { return a.Loss == b.Loss })
 }
 
 // corrected applies to a part's ceiling what labels have shown: those of earlier windows, and the
@@ -133,7 +168,7 @@ func (v *Verdict) corrected(part *Ceiling) *Ceiling {
 func (v *Verdict) passes(part *Ceiling, s Settings) bool { return v.corrected(part).Value() <= s.Limit }
 
 // Trust takes the ceiling of the rows within a cut, and trusts them if they pass.
-func (v *Verdict) Trust(cut float64, part *Ceiling, s Settings) bool {
+func (v *Verdict) Trust(cut Cut, part *Ceiling, s Settings) bool {
 	if v.passes(part, s) {
 		v.Trusted = Trusted{Cut: cut, Rows: part.Rows, Ceiling: v.corrected(part).Value()}
 	}

@@ -60,7 +60,7 @@ func (c *Case) reason(row int) Reason {
 	largest := max(r.Loss, r.Trend, r.Stray, unfamiliar, r.Usual/4)
 	ofCell := r.Novelty != risk.None && r.Novelty != risk.Combination
 	switch {
-	case ofCell && (r.Far && !c.Wild(r.Gap) || r.Loss == largest || unfamiliar == largest):
+	case ofCell && ((r.Far || v.Trusted.Cut.Overruns(r)) && !c.Wild(r.Gap) || r.Loss == largest || unfamiliar == largest):
 		return Reason{c.cellReason(row), c.name(r.Column)}
 	case c.Own() && (c.Wild(r.Gap) || r.Stray == largest):
 		return Reason{fmt.Sprintf("the prediction, %s, is far from what the labelled rows suggest for it", words.Number(r.Prediction)), c.predictionName()}

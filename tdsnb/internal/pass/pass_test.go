@@ -74,7 +74,7 @@ func TestTalliesMergeInAnyOrder(t *testing.T) {
 	read := func(rows *table.Table, request pass.Request) *pass.Tally {
 		return must(test.Read(t.Context(), rows, pass.Division{}, map[string]pass.Request{"": request}))[""]
 	}
-	first, cut := read(whole, pass.Request{}).Sample, 500.0
+	first, cut := read(whole, pass.Request{}).Sample, ceiling.Cut{Loss: 500}
 	if held := len(first.Entries); held > first.Total*2/3 || !slices.ContainsFunc(first.Entries, func(e sample.Entry) bool { return e.Count > 1 }) {
 		t.Fatalf("the sample must drop some rows and repeat others, and holds %d of %d", held, first.Total)
 	}

@@ -46,7 +46,7 @@ func (t *Test) Measure() *risk.Measure { return t.Model.Reference.In(t.Settings.
 type Request struct {
 	// Landmarks ask for a summary, of the rows within the Cut if there is one.
 	Landmarks *mat.Dense
-	Cut       *float64
+	Cut       *ceiling.Cut
 	// Repeats, from the first pass, make the second one's sample fair.
 	Repeats sample.Repeats
 	// Raw asks for the rows themselves. Where a key has few in each of many files, they
@@ -60,7 +60,7 @@ type State struct {
 	Outcome  Outcome // so far
 	Labelled audit.Labelled
 	Earlier  ceiling.Correction
-	Cuts     []float64 // that are still to be tried
+	Cuts     []ceiling.Cut // that are still to be tried
 
 	measured []risk.Row // of the sample
 }

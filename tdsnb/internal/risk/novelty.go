@@ -32,6 +32,7 @@ const NoColumn = -1
 type Charge struct {
 	Novelty Novelty
 	Column  int
+	Below   bool // which end of its range a cell is beyond
 	Loss    float64
 	// Unsure is how much more it may be, where it rests on a guess at the target. A blank's does not.
 	Unsure float64
@@ -150,7 +151,7 @@ func (m *Measure) chargeCells(charges []Charge, x *mat.Dense) {
 // off by as much as the column moves it, however well the model would follow a true value.
 func (m *Measure) beyondRange(column int, end stage, step, deviations float64) Charge {
 	cost := m.costOf(column, end)
-	charge := Charge{Novelty: BeyondRange, Column: column, Loss: cost.at(step)}
+	charge := Charge{Novelty: BeyondRange, Column: column, Below: end == below, Loss: cost.at(step)}
 	if len(cost.sizes) > 0 {
 		// An exponential tail's next record goes three of its steps once in 70. A bounded column's
 		// steps are tiny, so it gets a fiftieth of its range. Suspicion is full at twice that.
