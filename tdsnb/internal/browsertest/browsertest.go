@@ -89,13 +89,18 @@ func (p *Page) Do(actions ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-// Wait returns once a JavaScript expression is true.
+// Wait returns once a JavaScript expression is true. It asks afresh each time, since
+// chromedp.Poll holds on to a document that a reload may have just replaced.
 func (p *Page) Wait(expression string) {
 	p.t.Helper()
-	poll := chromedp.Poll[bool]("Boolean("+expression+")",
-		chromedp.WithPollingInterval(50*time.Millisecond), chromedp.WithPollingTimeout(patience))
-	if _, err := chromedp.Run(p.ctx, poll); err != nil {
-		p.t.Fatalf("waiting for %s: %v\nThe page reads:\n%.2000s", expression, err, Eval[string](p, "document.body.innerText"))
+	for start := time.Now(); ; time.Sleep(50 * time.Millisecond) {
+		holds, err := chromedp.Run(p.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
+		if err == nil && holds {
+			return
+		}
+		if time.Since(start) > patience {
+			p.t.Fatalf("waiting for %s (last error: %v)\nThe page reads:\n%.2000s", expression, err, Eval[string](p, "document.body.innerText"))
+		}
 	}
 }
 
