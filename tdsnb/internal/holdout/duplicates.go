@@ -11,7 +11,6 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/nearest"
-	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
@@ -127,7 +126,12 @@ func newCloud(points *mat.Dense) cloud {
 
 // spacing returns the median squared distance from a point to its nearest neighbour.
 func (c cloud) spacing() float64 {
-	return stats.Quantile(c.index.ClosestOutside(dense.Take(c.points, c.probes), func(i int) []int { return c.probes[i : i+1] }), 0.5)
+	closest := make([]float64, len(c.probes))
+	c.index.Each(dense.Take(c.points, c.probes), func(i int, squared []float64) {
+		squared[c.probes[i]] = math.Inf(1)
+		closest[i] = max(0, linalg.Min(squared))
+	})
+	return stats.Quantile(closest, 0.5)
 }
 
 // duplicated returns the share of the points that have duplicates.
@@ -140,37 +144,28 @@ func (c cloud) duplicated(radius, gap float64) float64 {
 // parts from all the others. A row that is one of the points is in its own list.
 func nearDuplicates(index nearest.Index, rows *mat.Dense, radius, gap float64) [][]int {
 	const stretch, mostNeighbours = 64, 1024
-	rowsAtOnce := min(32, max(8, 1<<19/index.Len())) // whose distances take 4 MB
 	horizon := gap * gap * radius
 	duplicates := make([][]int, dense.Len(rows))
-	parallel.Blocks(len(duplicates), rowsAtOnce, func(lo, hi int) {
-		squared, release := dense.Scratch(hi-lo, index.Len())
-		defer release()
-		index.Squared(squared, dense.Rows(rows, lo, hi))
+	index.Each(rows, func(i int, squared []float64) {
 		var points []int
-		var distances []float64
-		for i := lo; i < hi; i++ {
-			points, distances = points[:0], distances[:0]
-			all := squared.RawRowView(i - lo)
-			for first := 0; first < len(all) && len(points) <= mostNeighbours; first += stretch {
-				if part := all[first:min(len(all), first+stretch)]; linalg.Min(part) <= horizon {
-					for j, d := range part {
-						if d <= horizon {
-							points, distances = append(points, first+j), append(distances, d)
-						}
+		for first := 0; first < len(squared) && len(points) <= mostNeighbours; first += stretch {
+			if part := squared[first:min(len(squared), first+stretch)]; linalg.Min(part) <= horizon {
+				for j, d := range part {
+					if d <= horizon {
+						points = append(points, first+j)
 					}
 				}
 			}
-			if len(points) > mostNeighbours {
-				continue
-			}
-			order := stats.Order(distances)
-			sorted := append(dense.Pick(distances, order), math.Inf(1))
-			for count := len(order); count > 1; count-- {
-				if last := sorted[count-1]; last <= radius && sorted[count] >= gap*gap*last {
-					duplicates[i] = dense.Pick(points, order[:count])
-					break
-				}
+		}
+		if len(points) < 2 || len(points) > mostNeighbours {
+			return
+		}
+		points = dense.Pick(points, stats.Order(dense.Pick(squared, points)))
+		sorted := append(dense.Pick(squared, points), math.Inf(1))
+		for count := len(points); count > 1; count-- {
+			if last := sorted[count-1]; last <= radius && sorted[count] >= gap*gap*last {
+				duplicates[i] = points[:count]
+				return
 			}
 		}
 	})

@@ -1,6 +1,9 @@
 package linalg
 
 import (
+	"iter"
+	"slices"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
@@ -29,9 +32,28 @@ func MulLowerT(dst, x, l *mat.Dense) {
 }
 
 // AddGram adds xᵀ·x to the symmetric matrix dst, and leaves it exactly symmetric.
-func AddGram(dst, x *mat.Dense) {
-	addUpperGram(viewOf(dst), 1, viewOf(x))
+func AddGram(dst, x *mat.Dense) { AddGrams(dst, slices.Values([]*mat.Dense{x})) }
+
+// AddGrams is AddGram for the rows of several matrices in turn.
+func AddGrams(dst *mat.Dense, parts iter.Seq[*mat.Dense]) {
+	for x := range parts {
+		addUpperGram(viewOf(dst), 1, viewOf(x))
+	}
 	mirrorUpper(viewOf(dst))
+}
+
+// LowerGram returns lᵀ·l, where l is lower triangular with zeros stored above its
+// diagonal. It takes about a third of the work of AddGram.
+func LowerGram(l *mat.Dense) *mat.Dense {
+	mustMatch(l.Dims())
+	n, _ := l.Dims()
+	result := mat.NewDense(n, n, nil)
+	for top := 0; top < n; top += bandRows {
+		end := min(top+bandRows, n)
+		addUpperGram(viewOf(result).slice(0, end, 0, end), 1, viewOf(l).slice(top, end, 0, end))
+	}
+	mirrorUpper(viewOf(result))
+	return result
 }
 
 // addUpperGram adds alpha·xᵀ·x to the upper triangle of dst, and spoils the lower one.

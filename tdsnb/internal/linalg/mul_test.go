@@ -32,6 +32,7 @@ func productCases(rows, depth, cols int) []productCase {
 		{"TMul", TMul, junk, mat.DenseCopyOf(a.T()), b, ab},
 		{"MulLowerT", MulLowerT, junk, x, l, gonumMul(x, l.T())},
 		{"AddGram", func(dst, x, _ *mat.Dense) { AddGram(dst, x) }, earlier, b, b, moments},
+		{"LowerGram", func(dst, l, _ *mat.Dense) { dst.Copy(LowerGram(l)) }, earlier, l, l, gonumMul(l.T(), l)},
 	}
 }
 

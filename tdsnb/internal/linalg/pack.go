@@ -25,6 +25,15 @@ func pack(dst []float64, src view) {
 		active.pack(dst, size, src.data, src.rowStep, src.cols/lanes, src.rows)
 		done = src.cols / lanes * lanes
 	}
+	// Columns that lie in a row are read four at a time, so that the writes are contiguous too.
+	for ; src.rowStep == 1 && lanes%4 == 0 && done+4 <= src.cols; done += 4 {
+		a, b, c, d := src.from(0, done)[:src.rows], src.from(0, done+1)[:src.rows], src.from(0, done+2)[:src.rows], src.from(0, done+3)[:src.rows]
+		out := dst[done/lanes*size+done%lanes:]
+		for p := range a {
+			four := (*[4]float64)(out[p*lanes:])
+			four[0], four[1], four[2], four[3] = a[p], b[p], c[p], d[p]
+		}
+	}
 	for j := done; j < src.cols; j++ {
 		column, out := src.from(0, j), dst[j/lanes*size+j%lanes:]
 		for p := range src.rows {

@@ -51,11 +51,7 @@ func (w Whitener) Solve(v []float64) []float64 {
 }
 
 // Inverse returns (B + μI)⁻¹.
-func (w Whitener) Inverse() *mat.Dense {
-	inverse := mat.NewDense(dense.Len(w.W), dense.Len(w.W), nil)
-	linalg.AddGram(inverse, w.W)
-	return inverse
-}
+func (w Whitener) Inverse() *mat.Dense { return linalg.LowerGram(w.W) }
 
 // Ratio returns ρ, the largest value of vᵀAv / vᵀ(B + μI)v, and a v that reaches
 // it with a denominator of 1.

@@ -44,7 +44,7 @@ func Kernel(ctx context.Context, data Data, k kernel.Kernel) (*Fit, error) {
 		return kernelSystem(k, dense.Take(u, landmarks), u, data.Y, rows)
 	}
 	var best *solution
-	held := slices.Concat(folds...)
+	held, shrinkage := slices.Concat(folds...), 1.0
 	climb := newClimb(data, held)
 	for _, r := range ladder {
 		failures, average := make([]error, len(folds)), make([]float64, family.ridge.hi)
@@ -60,9 +60,11 @@ func Kernel(ctx context.Context, data Data, k kernel.Kernel) (*Fit, error) {
 		if landmarks = chooseLandmarks(fit.Metric, data, r.fitted); len(folds) == 1 && len(data.Groups) == len(data.Duplicates) {
 			rows = slices.Concat(firstGroups(data.Groups, rowsPerLandmark*r.fitted)...) // which begin with those that are held out
 		}
-		if best, err = systemIn(fit.Metric).tune(fit.Noise, data.Groups); err != nil {
+		// On 19 real tables a finer fit gained at most 0.3% from more ridge than the likelihood gives, or than the last fit took.
+		if best, err = systemIn(fit.Metric).tune(shrinkage*fit.Noise, best == nil, data.Groups); err != nil {
 			return nil, err
 		}
+		shrinkage = min(1, best.ridge/fit.Noise)
 		fit.features, fit.Weights, fit.Landmarks = best.features, best.weights, dense.Take(best.u, landmarks)
 		if !climb.goesOn(r, best, kernel.NewLandmarks(k, dense.Head(fit.Landmarks, r.fitted/2))) {
 			break
@@ -105,8 +107,8 @@ func chooseLandmarks(metric *Metric, data Data, count int) []int {
 		return rows
 	}
 	drawn, rest := rows[:count-count/every], rows[count-count/every:min(len(rows), mostCandidates)]
-	index := nearest.New(metric.Embed(dense.Take(data.X, drawn)))
-	outlying := dense.Pick(rest, stats.Descending(index.Closest(metric.Embed(dense.Take(data.X, rest)), 0)))
+	tree := nearest.NewTree(metric.Embed(dense.Take(data.X, drawn)))
+	outlying := dense.Pick(rest, stats.Descending(tree.Closest(metric.Embed(dense.Take(data.X, rest)), 0)))
 	chosen := make([]int, 0, count)
 	for i := range count / every {
 		chosen = append(append(chosen, drawn[i*(every-1):][:every-1]...), outlying[i])

@@ -1,6 +1,8 @@
 package regress
 
 import (
+	"cmp"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -8,10 +10,14 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
 	"github.com/tds-learning/tds/tdsnb/internal/nearest"
+	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 )
 
 // jitter is added to the diagonal of the landmarks' Gram matrix.
 const jitter = 1e-6
+
+// cachedRows of kernel values stay in a second-level cache from one step to the next.
+const cachedRows = 64
 
 // likelihoodGradient differentiates the loss that the metric is learned by. The
 // first m rows of u serve as landmarks. With K the Matérn kernel between rows and
@@ -22,33 +28,36 @@ const jitter = 1e-6
 // β is the complexity weight: at 1 the loss is the marginal likelihood.
 // It sets du to the gradient in u, and returns the derivative in log λ.
 func likelihoodGradient(du, u *mat.Dense, y []float64, m int, ridge, complexityWeight float64) (float64, error) {
-	n, d := u.Dims()
+	n := dense.Len(u)
 	scratch, release := dense.Scratch(3*n, m)
 	defer release()
 	k, decay, pull := dense.Rows(scratch, 0, n), dense.Rows(scratch, n, 2*n), dense.Rows(scratch, 2*n, 3*n)
 	landmarks := dense.Rows(u, 0, m)
-	nearest.New(landmarks).Squared(k, u)
-	values := k.RawMatrix().Data
-	linalg.Matern(values, decay.RawMatrix().Data, values)
+	index := nearest.New(landmarks)
+	parallel.Blocks(n, cachedRows, func(lo, hi int) {
+		index.Squared(dense.Rows(k, lo, hi), dense.Rows(u, lo, hi))
+		values := k.RawMatrix().Data[lo*m : hi*m]
+		linalg.Matern(values, decay.RawMatrix().Data[lo*m:hi*m], values)
+	})
 
-	gram := mat.DenseCopyOf(dense.Rows(k, 0, m))
+	gram, a := mat.DenseCopyOf(dense.Rows(k, 0, m)), mat.NewDense(m, m, nil)
 	dense.AddDiagonal(gram, jitter)
-	var a mat.Dense
-	a.Scale(ridge, gram)
-	linalg.AddGram(&a, k)
-	system, err := moments.NewWhitener(&a, 0)
-	if err != nil {
+	linalg.Axpy(a.RawMatrix().Data, ridge, gram.RawMatrix().Data)
+	linalg.AddGram(a, k)
+	matrices, inverses, factors, failures := [2]*mat.Dense{a, gram}, [2]*mat.Dense{}, [2]moments.Whitener{}, [2]error{}
+	parallel.For(len(matrices), func(i int) {
+		if factors[i], failures[i] = moments.NewWhitener(matrices[i], 0); failures[i] == nil {
+			inverses[i] = factors[i].Inverse()
+		}
+	})
+	if err := cmp.Or(failures[:]...); err != nil {
 		return 0, err
 	}
-	prior, err := moments.NewWhitener(gram, 0)
-	if err != nil {
-		return 0, err
-	}
-	aInverse, gramInverse := system.Inverse(), prior.Inverse()
+	aInverse, gramInverse := inverses[0], inverses[1]
 
 	target, residual := make([]float64, m), make([]float64, n)
 	linalg.TMulVec(target, k, y)
-	alpha := system.Solve(target)
+	alpha := factors[0].Solve(target)
 	linalg.MulVec(residual, k, alpha)
 	floats.SubTo(residual, y, residual)
 	noise := max(linalg.Dot(y, residual)/float64(n), 1e-12)
@@ -57,36 +66,43 @@ func likelihoodGradient(du, u *mat.Dense, y []float64, m int, ridge, complexityW
 	// rows, times the kernel's decay: ∂k/∂u = −3·decay·(u − z).
 	linalg.Mul(pull, k, aInverse)
 	byRidge := -complexityWeight * float64(m) / 2
-	for i := range n {
+	for i := range m {
 		row := pull.RawRowView(i)
-		linalg.Axpy(row, -residual[i]/noise/complexityWeight, alpha)
-		if i < m {
-			linalg.Axpy(row, ridge*alpha[i]/noise/complexityWeight/2, alpha)
-			linalg.Axpy(row, ridge/2, aInverse.RawRowView(i))
-			linalg.Axpy(row, -0.5, gramInverse.RawRowView(i))
-			byRidge += ridge / 2 * (alpha[i]*linalg.Dot(gram.RawRowView(i), alpha)/noise +
-				complexityWeight*linalg.Dot(gram.RawRowView(i), aInverse.RawRowView(i)))
-		}
-		for j, e := range decay.RawRowView(i) {
-			row[j] *= e
-		}
+		linalg.Axpy(row, ridge*alpha[i]/noise/complexityWeight/2, alpha)
+		linalg.Axpy(row, ridge/2, aInverse.RawRowView(i))
+		linalg.Axpy(row, -0.5, gramInverse.RawRowView(i))
+		byRidge += ridge / 2 * (alpha[i]*linalg.Dot(gram.RawRowView(i), alpha)/noise +
+			complexityWeight*linalg.Dot(gram.RawRowView(i), aInverse.RawRowView(i)))
 	}
-
-	linalg.Mul(du, pull, landmarks)
-	towardsRows := mat.NewDense(m, d, nil)
-	linalg.TMul(towardsRows, pull, u)
-	ones, rowSums, columnSums := make([]float64, n), make([]float64, n), make([]float64, m)
-	floats.AddConst(1, ones)
-	linalg.MulVec(rowSums, pull, ones[:m])
-	linalg.TMulVec(columnSums, pull, ones)
-	for i := range n {
-		row := du.RawRowView(i)
-		if i < m {
-			floats.Add(row, towardsRows.RawRowView(i))
-			rowSums[i] += columnSums[i]
+	parallel.Blocks(n, cachedRows, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			row := pull.RawRowView(i)
+			linalg.Axpy(row, -residual[i]/noise/complexityWeight, alpha)
+			floats.Mul(row, decay.RawRowView(i))
 		}
-		linalg.Axpy(row, -rowSums[i], u.RawRowView(i))
-	}
+	})
+	pullTogether(du, u, pull)
 	du.Scale(3*complexityWeight, du)
 	return byRidge, nil
+}
+
+// pullTogether sets each row of du to the sum of its differences to the rows of u that it
+// is paired with, weighted by pull. Row i is paired with each landmark j, and j with i.
+func pullTogether(du, u, pull *mat.Dense) {
+	n, m, d := dense.Len(u), dense.Width(pull), dense.Width(u)
+	scratch, release := dense.Scratch(2*n+m, d+1)
+	defer release()
+	// With a column of ones, the same products sum the weights.
+	places, towardsLandmarks, towardsRows := dense.Rows(scratch, 0, n), dense.Rows(scratch, n, 2*n), dense.Rows(scratch, 2*n, 2*n+m)
+	for i := range n {
+		copy(places.RawRowView(i), u.RawRowView(i))
+		places.Set(i, d, 1)
+	}
+	linalg.Mul(towardsLandmarks, pull, dense.Rows(places, 0, m))
+	linalg.TMul(towardsRows, pull, places)
+	floats.Add(towardsLandmarks.RawMatrix().Data[:m*(d+1)], towardsRows.RawMatrix().Data[:m*(d+1)])
+	for i := range n {
+		sums := towardsLandmarks.RawRowView(i)
+		floats.AddScaledTo(du.RawRowView(i), sums[:d], -sums[d], u.RawRowView(i))
+	}
 }

@@ -20,7 +20,7 @@ func (fit *Fit) blendLine(data Data, held [][]int) error {
 	}
 	penalty := mat.NewDense(features.Len(), features.Len(), nil)
 	dense.AddDiagonal(penalty, 1)
-	line, err := newSystem(features, penalty, data.X, data.Y, fit.Mean, nil).tune(4, data.Groups)
+	line, err := newSystem(features, penalty, data.X, data.Y, fit.Mean, nil).tune(4, true, data.Groups)
 	if err != nil {
 		return nil //nolint:nilerr // the kernel's fit stands alone
 	}

@@ -53,7 +53,7 @@ func Polynomial(ctx context.Context, data Data) (*Fit, error) {
 				terms[i] = features.Factors(i)
 				penalty.Set(i, i, math.Pow(4, float64(len(terms[i])-1)))
 			}
-			candidate, err := newSystem(features, penalty, data.X, data.Y, fit.Mean, nil).tune(1, data.Groups)
+			candidate, err := newSystem(features, penalty, data.X, data.Y, fit.Mean, nil).tune(1, true, data.Groups)
 			if err != nil {
 				return nil, err
 			}

@@ -163,8 +163,8 @@ func leaveOut(e []float64, f *mat.Dense) {
 var errUnsolvable = errors.New("no fit could be solved: the kernel must be positive semidefinite, with finite values on these rows")
 
 // tune walks from a first guess to the ridge with the least held-out error on
-// some of the groups, and returns its solution.
-func (s *system) tune(guess float64, groups [][]int) (*solution, error) {
+// some of the groups, and returns its solution. Unless it may rise, it does so only to find one.
+func (s *system) tune(guess float64, mayRise bool, groups [][]int) (*solution, error) {
 	const step, mostSteps, worthwhile, tuningRows = 4, 12, 0.998, 1536
 	groups = firstGroups(groups, tuningRows)
 	var best *solution
@@ -183,7 +183,7 @@ func (s *system) tune(guess float64, groups [][]int) (*solution, error) {
 	}
 	improves(guess)
 	steps := 0
-	for ridge := guess * step; steps < mostSteps && (improves(ridge) || best == nil); ridge *= step {
+	for ridge := guess * step; steps < mostSteps && (mayRise || best == nil) && (improves(ridge) || best == nil); ridge *= step {
 		steps++
 	}
 	if best == nil {

@@ -100,7 +100,7 @@ type Reference struct {
 	Encoder *encode.Encoder
 
 	Spectral            func() *spectral.Reference
-	neighbors, embedded func() nearest.Index      // in the geometry, and in the model's metric
+	neighbors, embedded func() *nearest.Tree      // in the geometry, and in the model's metric
 	rehearsal           func() *regress.Rehearsal // nil if it cannot be solved
 	measures            lazy[metric.Metric, *Measure]
 }
@@ -114,9 +114,8 @@ func Gather(h HeldOut, encoder *encode.Encoder, model *regress.Model, seed uint6
 	h.Clustering = designEffect(stats.Squares(h.Errors), units)
 	h.Geometry = newGeometry(encoder, model, h.X, h.Errors, rand.New(rand.NewPCG(seed, 3<<32)))
 	r := NewReference(h, encoder, model)
-	barred := func(row int) []int { return units[h.Units[row]] }
-	r.Reach = robustReach(r.neighbors().ClosestOutside(r.Spectral().Placed, barred))
-	r.Sparseness = r.sparseness(r.embedded().ClosestOutside(model.Metric.Embed(h.X), barred))
+	r.Reach = robustReach(r.neighbors().ClosestOutside(r.Spectral().Placed, h.Units))
+	r.Sparseness = r.sparseness(r.embedded().ClosestOutside(model.Metric.Embed(h.X), h.Units))
 	return r
 }
 
@@ -126,8 +125,8 @@ func NewReference(h HeldOut, encoder *encode.Encoder, model *regress.Model) *Ref
 	r.Spectral = sync.OnceValue(func() *spectral.Reference {
 		return spectral.NewReference(r.X, r.Place, r.Clustering, spectral.Polynomial{Terms: model.Terms, Known: encoder.Known, Flags: r.Geometry.Plain})
 	})
-	r.neighbors = sync.OnceValue(func() nearest.Index { return nearest.New(r.Spectral().Placed) })
-	r.embedded = sync.OnceValue(func() nearest.Index { return nearest.New(model.Metric.Embed(r.X)) })
+	r.neighbors = sync.OnceValue(func() *nearest.Tree { return nearest.NewTree(r.Spectral().Placed) })
+	r.embedded = sync.OnceValue(func() *nearest.Tree { return nearest.NewTree(model.Metric.Embed(r.X)) })
 	r.rehearsal = sync.OnceValue(func() *regress.Rehearsal {
 		rehearsal, _ := model.Rehearse(r.X, r.Labels)
 		return rehearsal
