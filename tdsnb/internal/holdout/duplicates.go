@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
@@ -74,26 +73,15 @@ func Duplicates(x *mat.Dense, labels []float64, owners []int, seed uint64) [][]i
 	return union.sets()
 }
 
-// cells returns sets of neighbouring points, so that not all pairs need be compared. The points are
-// halved again and again along random lines, three times over, since one cut can part near ones.
+// cells returns sets of neighbouring points, so that not all pairs need be compared. The
+// points are parted three times over, since one cut can part near ones.
 func cells(points *mat.Dense, rng *rand.Rand) (found [][]int) {
 	const mostInCell, tries = 2048, 3
-	var halve func(rows []int)
-	halve = func(rows []int) {
-		if len(rows) <= mostInCell {
-			found = append(found, rows)
-			return
-		}
-		line := floats.SubTo(make([]float64, dense.Width(points)), points.RawRowView(rows[rng.IntN(len(rows))]), points.RawRowView(rows[rng.IntN(len(rows))]))
-		rows = dense.Pick(rows, stats.Order(dense.Map(rows, func(row int) float64 { return linalg.Dot(line, points.RawRowView(row)) })))
-		halve(rows[:len(rows)/2])
-		halve(rows[len(rows)/2:])
-	}
 	if n := dense.Len(points); n <= tries*mostInCell {
 		return [][]int{dense.Range(n)}
 	}
 	for range tries {
-		halve(dense.Range(dense.Len(points)))
+		found = append(found, nearest.Regions(points, mostInCell, rng)...)
 	}
 	return found
 }

@@ -1,6 +1,7 @@
 package regress
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -8,120 +9,17 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/adam"
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
-	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/internal/nearest"
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
-// mostMixed is the most coordinates that are mixed. Beyond it they are only scaled.
-const mostMixed = 160
-
-// A block is one kind of parameter, with its step size and the precision of its
-// normal prior around zero.
-type block struct {
-	lo, hi      int
-	rate, prior float64
-}
-
-// A metricFamily is all the metrics that descent can reach from a start.
-// A vector of parameters, all zero at the start, picks one.
-type metricFamily struct {
-	warps  []Warp
-	owners []int     // a column's indicators share a scale, and so do its other coordinates
-	start  []float64 // the scales, which give a total variance of 1
-
-	scales, stretches, mixing, ridge block
-}
-
-func newMetricFamily(data Data) *metricFamily {
-	const warpRows = 4096
-	d := len(data.Owners)
-	f := &metricFamily{warps: make([]Warp, d), owners: make([]int, d)}
-	x := dense.Take(data.X, dense.Stride(dense.Len(data.X), warpRows))
-	labels := stats.Clip(dense.Pick(data.Y, dense.Stride(len(data.Y), warpRows)), 0.005)
-	variances, signs := make([]float64, d), make([]float64, d)
-	parallel.For(d, func(j int) {
-		values := mat.Col(nil, j, x)
-		if f.owners[j] = 2 * data.Owners[j]; data.Continuous[j] {
-			f.warps[j], f.owners[j] = newWarp(values), f.owners[j]+1
-			signs[j] = math.Sqrt(stats.Drift(dense.Pick(labels, stats.Order(values))))
-		}
-		variances[j] = min(1, stat.PopVariance(values, nil))
-	})
-	// Among many idle columns, a step would not see one whose effect is a curve. So a number that
-	// bears on the label by itself starts with up to a tenth of the whole weight more.
-	f.start = dense.Map(signs, func(sign float64) float64 {
-		return 1 + floats.Sum(variances)*sign/max(floats.Max(signs), 1e-9)*0.1
-	})
-	total := max(floats.Dot(f.start, variances), 0.1)
-	f.start = dense.Map(f.start, func(weight float64) float64 { return math.Sqrt(weight / total) })
-	mixed := d * d
-	if d > mostMixed {
-		mixed = 0
-	}
-	end := 0
-	next := func(size int, rate, prior float64) block {
-		end += size
-		return block{end - size, end, rate, prior}
-	}
-	f.scales, f.stretches = next(slices.Max(f.owners)+1, 0.2, 1), next(d*warpPieces, 0.15, 10)
-	f.mixing, f.ridge = next(mixed, 0.04, 100), next(1, 0.2, 0)
-	return f
-}
-
-func (b block) of(parameters []float64) []float64 { return parameters[b.lo:b.hi] }
-
-func (f *metricFamily) metric(parameters []float64) *Metric {
-	d := len(f.warps)
-	m := &Metric{Warps: make([]Warp, d), Scales: make([]float64, d)}
-	for j := range d {
-		m.Warps[j] = f.warps[j].stretched(f.stretches.of(parameters)[j*warpPieces:])
-		m.Scales[j] = f.start[j] * math.Exp(f.scales.of(parameters)[f.owners[j]])
-	}
-	if mixing := f.mixing.of(parameters); len(mixing) > 0 {
-		m.Mix = mat.NewDense(d, d, slices.Clone(mixing))
-		dense.AddDiagonal(m.Mix, 1)
-	}
-	return m
-}
-
-func (f *metricFamily) ridgeOf(parameters []float64) float64 {
-	return 0.1 * math.Exp(f.ridge.of(parameters)[0])
-}
-
-// gradient returns the gradient of the loss on some rows, the first of which are landmarks.
-func (f *metricFamily) gradient(parameters []float64, x *mat.Dense, y []float64, landmarks int, complexity float64) ([]float64, error) {
-	n, d := len(y), len(f.warps)
-	metric := f.metric(parameters)
-	scratch, release := dense.Scratch(3*n, d)
-	defer release()
-	scaled, u, du := dense.Rows(scratch, 0, n), dense.Rows(scratch, n, 2*n), dense.Rows(scratch, 2*n, 3*n)
-	metric.scale(scaled, x)
-	metric.mix(u, scaled)
-	byRidge, err := likelihoodGradient(du, u, y, landmarks, f.ridgeOf(parameters), complexity)
-	if err != nil {
-		return nil, err
-	}
-	gradient := make([]float64, len(parameters))
-	f.ridge.of(gradient)[0] = byRidge
-	if metric.Mix != nil {
-		linalg.TMul(mat.NewDense(d, d, f.mixing.of(gradient)), scaled, du)
-		linalg.MulT(u, du, metric.Mix)
-		du = u
-	}
-	values, slopes := make([]float64, n), make([]float64, n)
-	for j := range d {
-		mat.Col(slopes, j, du)
-		f.scales.of(gradient)[f.owners[j]] += floats.Dot(slopes, mat.Col(values, j, scaled))
-		floats.Scale(metric.Scales[j], slopes)
-		metric.Warps[j].stretchGradient(f.stretches.of(gradient)[j*warpPieces:], mat.Col(values, j, x), slopes)
-	}
-	return gradient, nil
-}
+// A step fits so many rows, through so many landmarks, in each of so many regions. They were set
+// on 19 real tables, by error against time.
+const stepRows, stepLandmarks, stepRegions = 512, 112, 2
 
 // A descent learns a metric's parameters from some sets of duplicates, by Adam.
 type descent struct {
@@ -138,10 +36,12 @@ func (f *metricFamily) newDescent(data Data, duplicates [][]int, stream int) *de
 	return &descent{f, make([]float64, f.ridge.hi), data.X, stats.StandardScores(data.Y), slices.Clone(duplicates), rand.New(rand.NewPCG(data.Seed, uint64(stream)))}
 }
 
-// run takes a rung's steps. Each draws one row from each of some sets of duplicates,
-// since a fit to duplicates would learn to tell them apart and no more.
+// run takes a rung's steps.
+//
+// A fit with more landmarks calls for a finer metric. A step gets landmarks as close together as
+// the fit's by looking at a small region, which costs far less than having as many.
 func (d *descent) run(ctx context.Context, r rung) error {
-	rows, sets := make([]int, min(len(d.duplicates), r.rows)), float64(len(d.duplicates))
+	drawn, sets := min(len(d.duplicates), r.regions*stepRows), float64(len(d.duplicates))
 	blocks := []block{d.scales, d.stretches, d.mixing, d.ridge}
 	optimizers := make([]adam.Optimizer, len(blocks))
 	for i := range blocks {
@@ -149,28 +49,67 @@ func (d *descent) run(ctx context.Context, r rung) error {
 	}
 	// Stretches and mixing have many parameters, so they follow only gradients that stand out from noise.
 	optimizers[1].Floor, optimizers[2].Floor = 0.1/math.Sqrt(sets), 0.1/math.Sqrt(sets)
-	// The fit will have more rows than a step does, and so can afford a finer metric than the step's likelihood allows.
-	complexity := max(0.5, math.Cbrt(float64(len(rows))/sets))
+	// The fit will have more rows than a draw does, and so can afford a finer metric than a step's likelihood allows.
+	complexity := max(0.5, math.Cbrt(float64(drawn)/sets))
+	var regions [][]int
 	for step := range r.steps {
-		if err := ctx.Err(); err != nil {
+		if len(regions) == 0 {
+			regions = d.divide(d.draw(drawn), r.regions)
+		}
+		taken := min(len(regions), stepRegions)
+		gradient, err := d.meanGradient(regions[:taken], complexity)
+		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
-		for i := range rows {
-			j := i + d.rng.IntN(len(d.duplicates)-i)
-			d.duplicates[i], d.duplicates[j] = d.duplicates[j], d.duplicates[i]
-			rows[i] = d.duplicates[i][d.rng.IntN(len(d.duplicates[i]))]
-		}
-		gradient, err := d.gradient(d.parameters, dense.Take(d.x, rows), dense.Pick(d.labels, rows), min(len(rows), r.landmarks), complexity)
-		if err != nil {
-			return err
-		}
+		regions = regions[taken:]
 		pace := r.pace * min(1, 2*(1-float64(step)/float64(r.steps)))
 		for i, b := range blocks {
-			for p := b.lo; p < b.hi; p++ {
-				gradient[p] = gradient[p]/float64(len(rows)) + b.prior*d.parameters[p]/sets
-			}
+			floats.AddScaled(b.of(gradient), b.prior/sets, b.of(d.parameters))
 			optimizers[i].Step(b.of(d.parameters), b.of(gradient), pace*b.rate)
 		}
 	}
 	return nil
+}
+
+// draw returns one row from each of some sets of duplicates, in random order.
+// A fit to duplicates would learn to tell them apart and no more.
+func (d *descent) draw(count int) []int {
+	rows := make([]int, count)
+	for i := range rows {
+		j := i + d.rng.IntN(len(d.duplicates)-i)
+		d.duplicates[i], d.duplicates[j] = d.duplicates[j], d.duplicates[i]
+		rows[i] = d.duplicates[i][d.rng.IntN(len(d.duplicates[i]))]
+	}
+	return rows
+}
+
+// divide parts rows into up to so many regions of the present metric, with at least two rows a landmark.
+// Each row is in one, whereas balls around random rows would seldom take the outlying ones.
+func (d *descent) divide(rows []int, count int) [][]int {
+	most := max((len(rows)+count-1)/count, 4*stepLandmarks)
+	if len(rows) <= most {
+		return [][]int{rows}
+	}
+	regions := nearest.Regions(d.metric(d.parameters).Embed(dense.Take(d.x, rows)), most, d.rng)
+	d.rng.Shuffle(len(regions), func(i, j int) { regions[i], regions[j] = regions[j], regions[i] })
+	return dense.Map(regions, func(region []int) []int { return dense.Pick(rows, region) })
+}
+
+// meanGradient returns the gradient of the loss a row. The likelihood sees only relative gains, so
+// each region counts by its noise, as it does in the squared error of the whole.
+func (d *descent) meanGradient(regions [][]int, complexity float64) ([]float64, error) {
+	gradients, noises, failures := make([][]float64, len(regions)), make([]float64, len(regions)), make([]error, len(regions))
+	parallel.For(len(regions), func(i int) {
+		labels := dense.Pick(d.labels, regions[i])
+		floats.AddConst(-stats.Mean(labels), labels)
+		gradients[i], noises[i], failures[i] = d.gradient(d.parameters, dense.Take(d.x, regions[i]), labels, min(len(labels), stepLandmarks), complexity)
+	})
+	if err := cmp.Or(failures...); err != nil {
+		return nil, err
+	}
+	mean := make([]float64, len(d.parameters))
+	for i, gradient := range gradients {
+		floats.AddScaled(mean, noises[i]/floats.Sum(noises)/float64(len(regions[i])), gradient)
+	}
+	return mean, nil
 }

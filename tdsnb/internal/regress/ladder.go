@@ -9,9 +9,9 @@ import (
 
 // A rung is one size of model: the steps of descent that lead to it, and the landmarks of its fit.
 type rung struct {
-	steps, rows, landmarks int
-	pace                   float64
-	fitted                 int
+	steps, regions int
+	pace           float64
+	fitted         int
 	// price over the root of the rows is the least gain that the next rung is worth, since a
 	// rung's time hardly falls with the rows.
 	price float64
@@ -19,10 +19,10 @@ type rung struct {
 
 // Each rung takes about four times as long as the last. They were set on 40 real tables, by error against time.
 var ladder = []rung{
-	{steps: 24, rows: 512, landmarks: 112, pace: 1.25, fitted: 256},
-	{steps: 14, rows: 1280, landmarks: 224, pace: 1, fitted: 512, price: 1.6},
-	{steps: 16, rows: 2560, landmarks: 384, pace: 0.8, fitted: 1024, price: 12},
-	{steps: 8, rows: 3072, landmarks: 512, pace: 0.5, fitted: 2048, price: math.Inf(1)},
+	{steps: 24, regions: 1, pace: 1.25, fitted: 256},
+	{steps: 24, regions: 4, pace: 0.7, fitted: 512, price: 1.6},
+	{steps: 32, regions: 8, pace: 0.55, fitted: 1024, price: 12},
+	{steps: 32, regions: 16, pace: 0.4, fitted: 2048, price: math.Inf(1)},
 }
 
 // A climb decides how far up the ladder to go.

@@ -26,8 +26,8 @@ const cachedRows = 64
 //	n/2·log yᵀ(y − Kα) + β/2·(log|A| − log|λM|).
 //
 // β is the complexity weight: at 1 the loss is the marginal likelihood.
-// It sets du to the gradient in u, and returns the derivative in log λ.
-func likelihoodGradient(du, u *mat.Dense, y []float64, m int, ridge, complexityWeight float64) (float64, error) {
+// It sets du to the gradient in u, and returns the derivative in log λ and the noise, yᵀ(y − Kα)/n.
+func likelihoodGradient(du, u *mat.Dense, y []float64, m int, ridge, complexityWeight float64) (byRidge, noise float64, err error) {
 	n := dense.Len(u)
 	scratch, release := dense.Scratch(3*n, m)
 	defer release()
@@ -51,7 +51,7 @@ func likelihoodGradient(du, u *mat.Dense, y []float64, m int, ridge, complexityW
 		}
 	})
 	if err := cmp.Or(failures[:]...); err != nil {
-		return 0, err
+		return 0, 0, err
 	}
 	aInverse, gramInverse := inverses[0], inverses[1]
 
@@ -60,12 +60,12 @@ func likelihoodGradient(du, u *mat.Dense, y []float64, m int, ridge, complexityW
 	alpha := factors[0].Solve(target)
 	linalg.MulVec(residual, k, alpha)
 	floats.SubTo(residual, y, residual)
-	noise := max(linalg.Dot(y, residual)/float64(n), 1e-12)
+	noise = max(linalg.Dot(y, residual)/float64(n), 1e-12)
 
 	// pull becomes ∂loss/∂K over β, with ∂loss/∂M folded into the landmarks' own
 	// rows, times the kernel's decay: ∂k/∂u = −3·decay·(u − z).
 	linalg.Mul(pull, k, aInverse)
-	byRidge := -complexityWeight * float64(m) / 2
+	byRidge = -complexityWeight * float64(m) / 2
 	for i := range m {
 		row := pull.RawRowView(i)
 		linalg.Axpy(row, ridge*alpha[i]/noise/complexityWeight/2, alpha)
@@ -83,7 +83,7 @@ func likelihoodGradient(du, u *mat.Dense, y []float64, m int, ridge, complexityW
 	})
 	pullTogether(du, u, pull)
 	du.Scale(3*complexityWeight, du)
-	return byRidge, nil
+	return byRidge, noise, nil
 }
 
 // pullTogether sets each row of du to the sum of its differences to the rows of u that it

@@ -59,7 +59,7 @@ func TestMetricGradientMatchesFiniteDifferences(t *testing.T) {
 	for p := range at {
 		at[p] = 0.2 * rng.NormFloat64()
 	}
-	got, err := family.gradient(at, data.X, data.Y, m, 0.7)
+	got, _, err := family.gradient(at, data.X, data.Y, m, 0.7)
 	if want := fd.Gradient(nil, loss, at, &fd.Settings{Formula: fd.Central, Step: 1e-5}); err != nil || !floats.EqualApprox(got, want, 1e-5) {
 		t.Errorf("gradient (%v):\n%.6f\nwant\n%.6f", err, got, want)
 	}
