@@ -30,7 +30,10 @@ func (b *batch) sparseness() {
 	margin := 2 * math.Sqrt(max(0, variance)*(1/float64(len(values))+linalg.Dot(weights, weights)))
 	factor := math.Pow(stats.Mean(stats.Clip(values, notableNovelty))/(usual+margin), b.Scale())
 	share := float64(len(rows)) / float64(min(len(b.rows), enoughRows))
-	b.add(Sparseness, "", max(0, b.usual*(1+share*(factor-1))-b.ceiling.Loss))
+	// Only what goes beyond these rows' charges so far is added. A charge for a novel cell is on other rows.
+	charged := b.ceiling.Loss
+	b.eachNovelty(b.summary.Charges, func(kind Kind, _ string, loss float64) { charged -= loss * one(kind != Combination && b.uses(kind)) })
+	b.add(Sparseness, "", max(0, b.usual*(1+share*(factor-1))-charged))
 	// The nearest row understates what a whole set of relatives tells. The factor is calibrated; see docs/method.md.
 	further := 1.5 * b.mean(func(r *risk.Row) float64 { return one(unmeasured(r)) })
 	b.allow(Sparseness, "", stats.Square(further*math.Log(max(1, 1+share*(factor-1)))/usualDeviations))
