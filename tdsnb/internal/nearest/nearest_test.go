@@ -3,6 +3,7 @@ package nearest
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -52,6 +53,24 @@ func TestSearchesAgreeWithBruteForce(t *testing.T) {
 		for _, i := range dense.Stride(n, 100) {
 			if want := bruteForce(points.RawRowView(i), units[i]); others[i] != want && !(math.Abs(others[i]-want) < 1e-9) {
 				t.Fatalf("point %d: closest of another unit = %v, want %v", i, others[i], want)
+			}
+		}
+	})
+}
+
+func TestRegionsHoldEachRowOnceAndAreCompact(t *testing.T) {
+	proptest.Check(t, func(t *rapid.T) {
+		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 3))
+		n, most := rapid.IntRange(1, 500).Draw(t, "rows"), rapid.IntRange(1, 100).Draw(t, "most")
+		places := rng.Perm(n) // on a line, where a region is a run of them
+		points := mat.NewDense(n, 1, dense.Map(places, func(place int) float64 { return float64(place) }))
+		regions := Regions(points, most, rng)
+		if rows := slices.Sorted(slices.Values(slices.Concat(regions...))); !slices.Equal(rows, dense.Range(n)) {
+			t.Fatal(regions)
+		}
+		for _, region := range regions {
+			if run := dense.Pick(places, region); len(region) > most || !slices.IsSorted(region) || slices.Max(run)-slices.Min(run) >= len(run) {
+				t.Fatalf("rows %v lie at %v", region, run)
 			}
 		}
 	})

@@ -22,7 +22,9 @@ func Regions(points *mat.Dense, most int, rng *rand.Rand) (regions [][]int) {
 			regions = append(regions, rows)
 			return
 		}
-		line := floats.SubTo(make([]float64, dense.Width(points)), points.RawRowView(rows[rng.IntN(len(rows))]), points.RawRowView(rows[rng.IntN(len(rows))]))
+		from := rng.IntN(len(rows))
+		to := (from + 1 + rng.IntN(len(rows)-1)) % len(rows)
+		line := floats.SubTo(make([]float64, dense.Width(points)), points.RawRowView(rows[to]), points.RawRowView(rows[from]))
 		rows = dense.Pick(rows, stats.Order(dense.Map(rows, func(row int) float64 { return linalg.Dot(line, points.RawRowView(row)) })))
 		halve(rows[:len(rows)/2])
 		halve(rows[len(rows)/2:])
