@@ -17,7 +17,7 @@ type rung struct {
 	price float64
 }
 
-// Each rung takes about four times as long as the last. They were set on 40 real tables, by error against time.
+// Each rung takes about three times as long as the last. They were set on real tables, by error against time.
 var ladder = []rung{
 	{steps: 24, regions: 1, pace: 1.25, fitted: 256},
 	{steps: 24, regions: 4, pace: 0.7, fitted: 512, price: 1.6},

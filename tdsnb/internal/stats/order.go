@@ -19,6 +19,12 @@ func Sorted(values []float64) []float64 {
 // several times as quick as comparing them. Only keys that agree in those are then compared.
 func Order(keys []float64) []int {
 	const digit, passes = 11, 3
+	const fewest = 96 // that repay clearing the counts of each digit
+	if len(keys) < fewest {
+		order := dense.Range(len(keys))
+		slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), a-b) })
+		return order
+	}
 	type entry struct {
 		bits     uint64
 		position int

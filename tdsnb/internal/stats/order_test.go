@@ -22,7 +22,8 @@ func compared(keys []float64) []int {
 func TestOrderIsAStableSort(t *testing.T) {
 	odd := rapid.SampledFrom([]float64{math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), 1, 1 + 1e-15})
 	proptest.Check(t, func(t *rapid.T) {
-		keys := rapid.SliceOf(rapid.OneOf(rapid.Float64(), rapid.Float64Range(1.7e9, 1.7e9+9), odd)).Draw(t, "keys")
+		least := rapid.SampledFrom([]int{0, 200}).Draw(t, "least") // few keys are sorted another way
+		keys := rapid.SliceOfN(rapid.OneOf(rapid.Float64(), rapid.Float64Range(1.7e9, 1.7e9+9), odd), least, -1).Draw(t, "keys")
 		if got, want := Order(keys), compared(keys); !slices.Equal(got, want) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
