@@ -45,13 +45,13 @@ func TestSearchesAgreeWithBruteForce(t *testing.T) {
 		}
 		tree, which := NewTree(points), New(points).Which(x)
 		for i, got := range tree.Closest(x, enough) {
-			if want := bruteForce(x.RawRowView(i), -1); got < want-1e-9 || got > max(want, enough)+1e-9 || squared(x.RawRowView(i), which[i]) > want+1e-9 {
+			if want := bruteForce(x.RawRowView(i), -1); got < want-1e-12 || got > max(want, enough)+1e-12 || squared(x.RawRowView(i), which[i]) > want+1e-12 {
 				t.Fatalf("row %d: closest = %v, at point %d, want %v", i, got, which[i], want)
 			}
 		}
 		others := tree.ClosestOutside(points, units)
-		for _, i := range dense.Stride(n, 100) {
-			if want := bruteForce(points.RawRowView(i), units[i]); others[i] != want && !(math.Abs(others[i]-want) < 1e-9) {
+		for i := range n {
+			if want := bruteForce(points.RawRowView(i), units[i]); others[i] != want && !(math.Abs(others[i]-want) < 1e-12) {
 				t.Fatalf("point %d: closest of another unit = %v, want %v", i, others[i], want)
 			}
 		}
