@@ -61,7 +61,7 @@ func Decide(m *risk.Measure, f Findings, s Settings) *Verdict {
 	case len(v.Vetoes) > 0 || o != nil && o.Refutes && !o.Decides:
 		v.Status = Rejected
 	case v.Value() <= s.Limit:
-		v.Status, v.Trusted = Accepted, Trusted{Accepted: true, Rows: v.Rows - v.Far, Ceiling: v.Value()}
+		v.Status, v.Trusted = Accepted, Trusted{Cut: noCut, Rows: v.Rows - v.Far, Ceiling: v.Value()}
 		if o != nil && o.Decides && 2*v.Far > v.Rows { // so the labels are mostly theirs
 			v.Trusted.Rows, v.Trusted.Far = v.Rows, true
 		}

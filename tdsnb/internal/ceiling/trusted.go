@@ -17,8 +17,8 @@ type Trusted struct {
 	Cut     Cut
 	Rows    int
 	Ceiling float64
-	// Accepted reports that there is no cut. Far rows are then trusted too, if labels have spoken for them.
-	Accepted, Far bool
+	// Far reports that far rows are trusted too, since labels have spoken for them.
+	Far bool
 }
 
 // A Cut says which rows are in a part. No far row is.
@@ -36,9 +36,12 @@ type End struct {
 	Below  bool
 }
 
+// noCut sets aside only far rows.
+var noCut = Cut{Loss: math.MaxFloat64}
+
 // widestCut returns the cut that leaves out no row of a sample for its loss.
 func widestCut(measured []risk.Row) Cut {
-	cut := Cut{Loss: math.MaxFloat64}
+	cut := noCut
 	for i := range measured {
 		if r := &measured[i]; r.Far && r.Novelty == risk.BeyondRange && !cut.Overruns(r) {
 			cut.Overrun = append(cut.Overrun, End{r.Column, r.Below})
@@ -57,12 +60,7 @@ func (c Cut) Overruns(r *risk.Row) bool {
 func (c Cut) keeps(r *risk.Row) bool { return !r.Far && !c.Overruns(r) && r.Expected() <= c.Loss }
 
 // Holds reports whether a row is trusted.
-func (t Trusted) Holds(r *risk.Row) bool {
-	if t.Accepted {
-		return t.Far || !r.Far
-	}
-	return t.Rows > 0 && t.Cut.keeps(r)
-}
+func (t Trusted) Holds(r *risk.Row) bool { return t.Far || t.Rows > 0 && t.Cut.keeps(r) }
 
 // Part returns the rows within a cut, and their measure.
 func Part(rows sample.Rows, measured []risk.Row, cut Cut) (sample.Rows, []risk.Row) {

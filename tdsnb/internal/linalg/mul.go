@@ -1,9 +1,6 @@
 package linalg
 
 import (
-	"iter"
-	"slices"
-
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/parallel"
@@ -32,15 +29,16 @@ func MulLowerT(dst, x, l *mat.Dense) {
 }
 
 // AddGram adds xᵀ·x to the symmetric matrix dst, and leaves it exactly symmetric.
-func AddGram(dst, x *mat.Dense) { AddGrams(dst, slices.Values([]*mat.Dense{x})) }
-
-// AddGrams is AddGram for the rows of several matrices in turn.
-func AddGrams(dst *mat.Dense, parts iter.Seq[*mat.Dense]) {
-	for x := range parts {
-		addUpperGram(viewOf(dst), 1, viewOf(x))
-	}
-	mirrorUpper(viewOf(dst))
+func AddGram(dst, x *mat.Dense) {
+	AddUpperGram(dst, x)
+	MirrorUpper(dst)
 }
+
+// AddUpperGram is AddGram for a sum of many parts. It spoils the lower triangle, which MirrorUpper mends.
+func AddUpperGram(dst, x *mat.Dense) { addUpperGram(viewOf(dst), 1, viewOf(x)) }
+
+// MirrorUpper copies the upper triangle of m onto the lower one.
+func MirrorUpper(m *mat.Dense) { mirrorUpper(viewOf(m)) }
 
 // LowerGram returns lᵀ·l, where l is lower triangular with zeros stored above its
 // diagonal. It takes about a third of the work of AddGram.

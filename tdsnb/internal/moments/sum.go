@@ -47,21 +47,18 @@ func (s *Sum) add(features kernel.Map, x *mat.Dense, observe func(first int, phi
 		partial[lane] = mat.NewDense(width, width, nil)
 		scratch, release := dense.Scratch(step, width)
 		defer release()
-		linalg.AddGrams(partial[lane], func(yield func(*mat.Dense) bool) {
-			for lo, end := lane*n/lanes, (lane+1)*n/lanes; lo < end; lo += step {
-				rows := min(step, end-lo)
-				parallel.Blocks(rows, dense.BlockRows, func(from, to int) {
-					phi := dense.Rows(scratch, from, to)
-					features.Apply(phi, dense.Rows(x, lo+from, lo+to))
-					if observe != nil {
-						observe(lo+from, phi)
-					}
-				})
-				if !yield(dense.Rows(scratch, 0, rows)) {
-					return
+		for lo, end := lane*n/lanes, (lane+1)*n/lanes; lo < end; lo += step {
+			rows := min(step, end-lo)
+			parallel.Blocks(rows, dense.BlockRows, func(from, to int) {
+				phi := dense.Rows(scratch, from, to)
+				features.Apply(phi, dense.Rows(x, lo+from, lo+to))
+				if observe != nil {
+					observe(lo+from, phi)
 				}
-			}
-		})
+			})
+			linalg.AddUpperGram(partial[lane], dense.Rows(scratch, 0, rows))
+		}
+		linalg.MirrorUpper(partial[lane])
 	})
 	for _, outer := range partial {
 		s.Merge(&Sum{Outer: outer})

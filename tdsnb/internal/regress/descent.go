@@ -53,12 +53,15 @@ func (d *descent) run(ctx context.Context, r rung) error {
 	complexity := max(0.5, math.Cbrt(float64(drawn)/sets))
 	var regions [][]int
 	for step := range r.steps {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		if len(regions) == 0 {
 			regions = d.divide(d.draw(drawn), r.regions)
 		}
 		taken := min(len(regions), stepRegions)
 		gradient, err := d.meanGradient(regions[:taken], complexity)
-		if err = cmp.Or(ctx.Err(), err); err != nil {
+		if err != nil {
 			return err
 		}
 		regions = regions[taken:]

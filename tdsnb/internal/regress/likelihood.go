@@ -1,8 +1,6 @@
 package regress
 
 import (
-	"cmp"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -10,14 +8,10 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
 	"github.com/tds-learning/tds/tdsnb/internal/nearest"
-	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 )
 
 // jitter is added to the diagonal of the landmarks' Gram matrix.
 const jitter = 1e-6
-
-// cachedRows of kernel values stay in a second-level cache from one step to the next.
-const cachedRows = 64
 
 // likelihoodGradient differentiates the loss that the metric is learned by. The
 // first m rows of u serve as landmarks. With K the Matérn kernel between rows and
@@ -32,32 +26,27 @@ func likelihoodGradient(du, u *mat.Dense, y []float64, m int, ridge, complexityW
 	scratch, release := dense.Scratch(3*n, m)
 	defer release()
 	k, decay, pull := dense.Rows(scratch, 0, n), dense.Rows(scratch, n, 2*n), dense.Rows(scratch, 2*n, 3*n)
-	landmarks := dense.Rows(u, 0, m)
-	index := nearest.New(landmarks)
-	parallel.Blocks(n, cachedRows, func(lo, hi int) {
-		index.Squared(dense.Rows(k, lo, hi), dense.Rows(u, lo, hi))
-		values := k.RawMatrix().Data[lo*m : hi*m]
-		linalg.Matern(values, decay.RawMatrix().Data[lo*m:hi*m], values)
-	})
+	nearest.New(dense.Rows(u, 0, m)).Squared(k, u)
+	values := k.RawMatrix().Data
+	linalg.Matern(values, decay.RawMatrix().Data, values)
 
 	gram, a := mat.DenseCopyOf(dense.Rows(k, 0, m)), mat.NewDense(m, m, nil)
 	dense.AddDiagonal(gram, jitter)
 	linalg.Axpy(a.RawMatrix().Data, ridge, gram.RawMatrix().Data)
 	linalg.AddGram(a, k)
-	matrices, inverses, factors, failures := [2]*mat.Dense{a, gram}, [2]*mat.Dense{}, [2]moments.Whitener{}, [2]error{}
-	parallel.For(len(matrices), func(i int) {
-		if factors[i], failures[i] = moments.NewWhitener(matrices[i], 0); failures[i] == nil {
-			inverses[i] = factors[i].Inverse()
-		}
-	})
-	if err := cmp.Or(failures[:]...); err != nil {
+	system, err := moments.NewWhitener(a, 0)
+	if err != nil {
 		return 0, 0, err
 	}
-	aInverse, gramInverse := inverses[0], inverses[1]
+	prior, err := moments.NewWhitener(gram, 0)
+	if err != nil {
+		return 0, 0, err
+	}
+	aInverse, gramInverse := system.Inverse(), prior.Inverse()
 
 	target, residual := make([]float64, m), make([]float64, n)
 	linalg.TMulVec(target, k, y)
-	alpha := factors[0].Solve(target)
+	alpha := system.Solve(target)
 	linalg.MulVec(residual, k, alpha)
 	floats.SubTo(residual, y, residual)
 	noise = max(linalg.Dot(y, residual)/float64(n), 1e-12)
@@ -74,13 +63,11 @@ func likelihoodGradient(du, u *mat.Dense, y []float64, m int, ridge, complexityW
 		byRidge += ridge / 2 * (alpha[i]*linalg.Dot(gram.RawRowView(i), alpha)/noise +
 			complexityWeight*linalg.Dot(gram.RawRowView(i), aInverse.RawRowView(i)))
 	}
-	parallel.Blocks(n, cachedRows, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			row := pull.RawRowView(i)
-			linalg.Axpy(row, -residual[i]/noise/complexityWeight, alpha)
-			floats.Mul(row, decay.RawRowView(i))
-		}
-	})
+	for i := range n {
+		row := pull.RawRowView(i)
+		linalg.Axpy(row, -residual[i]/noise/complexityWeight, alpha)
+		floats.Mul(row, decay.RawRowView(i))
+	}
 	pullTogether(du, u, pull)
 	du.Scale(3*complexityWeight, du)
 	return byRidge, noise, nil
