@@ -7,12 +7,14 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
+// regionSpread is how far the loss model is off in one region, in logarithms of squared error. It is calibrated; see docs/method.md.
+const regionSpread = 0.3
+
 // mix adds the term for having more of the rows on which the model did worse, or better.
 //
 // The loss model gives their mean. It is then checked on the reference rows that the
 // weights pick out, and corrected as far as those rows can be believed.
 func (b *batch) mix() {
-	const spread = 0.3 // by which the loss model is off in one region, in logarithms of squared error; calibrated
 	weights, expected := b.whole.Weights, b.Usual
 	if b.mean(func(r *risk.Row) float64 { return one(r.Site >= 0 || r.Period >= 0) }) > 0.5 {
 		expected = b.KnownUsual()
@@ -22,7 +24,7 @@ func (b *batch) mix() {
 	for i, w := range weights {
 		noise += b.Clustering * stats.Square(w*(b.Losses[i]/loss-expected[i]/usual))
 	}
-	prior := stats.Square(spread * b.Scale())
+	prior := stats.Square(regionSpread * b.Scale())
 	belief := prior / (prior + noise)
 	b.usual = b.mean(func(r *risk.Row) float64 { return r.Usual }) * math.Pow(loss/usual, belief)
 	b.usualVariance = max(noise*belief*float64(len(weights)), b.Clustering*b.Variance) / float64(len(b.Losses))

@@ -3,8 +3,6 @@ package ceiling
 import (
 	"math"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/moments"
 	"github.com/tds-learning/tds/tdsnb/internal/risk"
@@ -47,16 +45,17 @@ func (b *batch) compare(features *spectral.Features) (err error) {
 	return err
 }
 
-// spectral allows for what the weights cannot match. If the true loss over the expected one
-// is a function of the features, its mean can grow by √ρ at most. That extreme is taken to be
-// passed one time in ten. Rows with a novelty have a charge and a margin of their own, and get a quarter of this one.
+// spectral allows for what the weights cannot match. Let the true loss over the expected one be 1 + g, with g
+// a function of the features. Its mean square on the batch is at most ρ times that on the weighted rows, whose
+// own share the mix has measured. Rows with a novelty have a charge and a margin of their own, so their ρ counts by its fourth root.
 func (b *batch) spectral() {
 	if !b.uses(Spectral) {
 		return
 	}
 	novel := b.mean(func(r *risk.Row) float64 { return r.Usual * one(r.Novelty != risk.None) }) / b.mean(func(r *risk.Row) float64 { return r.Usual })
-	familiar := math.Sqrt(b.familiar.Excess())
-	growth := b.Scale() * math.Log((1-novel)*familiar+novel*math.Pow(max(b.familiar.Excess(), b.whole.Excess()), 1.0/8))
-	b.lift = max(b.lift, growth)
-	b.allow(Spectral, "", stats.Square(growth/distuv.UnitNormal.Quantile(0.9)))
+	familiar := b.familiar.Excess()
+	root := (1-novel)*math.Sqrt(familiar) + novel*math.Pow(max(familiar, b.whole.Excess()), 1.0/8)
+	deviation := regionSpread * math.Sqrt(max(0, root*root-1))
+	b.lift = max(b.lift, b.Scale()*math.Log1p(deviation))
+	b.allow(Spectral, "", stats.Square(b.Scale()*math.Log1p(usualDeviations*deviation)/usualDeviations))
 }

@@ -28,12 +28,14 @@ type Measure struct {
 	BySite, ByPeriod *Parts
 	Trend            Trend
 
-	lossModel  *boost.Model
-	usualGap   float64   // that nearly all reference rows are within
-	labels     []float64 // a few quantiles
-	novelFlags []bool
-	costs      lazy[costKey, cost]
-	spreads    func() []spread
+	lossModel   *boost.Model
+	usualGap    float64   // that nearly all reference rows are within
+	labels      []float64 // a few quantiles
+	novelFlags  []bool
+	costs       lazy[costKey, cost]
+	levelCosts  lazy[int, levelCost]
+	regionShare func() float64
+	spreads     func() []spread
 }
 
 // In returns the measure in a metric.
@@ -66,7 +68,7 @@ func newMeasure(r *Reference, of metric.Metric) *Measure {
 	}
 	m.measureClock()
 	m.novelFlags = m.findNovelFlags()
-	m.spreads = sync.OnceValue(m.measureSpreads)
+	m.spreads, m.regionShare = sync.OnceValue(m.measureSpreads), sync.OnceValue(m.hideRegions)
 	return m
 }
 

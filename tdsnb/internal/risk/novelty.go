@@ -66,9 +66,13 @@ func (m *Measure) charges(x, placed *mat.Dense, gaps []float64, predict func(row
 	if len(novel) == 0 {
 		return charges
 	}
-	for k, prediction := range predict(novel) {
-		c, beyond := &charges[novel[k]], squared[novel[k]]-reach
-		blind := m.blind(prediction)
+	predictions := predict(novel)
+	usual := m.usualAt(dense.Take(x, novel), predictions)
+	for k, prediction := range predictions {
+		c, blind, costliest := &charges[novel[k]], m.blind(prediction), math.Inf(1)
+		if c.Novelty == NewCategory {
+			c.Loss, costliest = m.levelCostOf(c.Column).at(usual[k])
+		}
 		if math.IsInf(c.Loss, 1) { // nothing like it was rehearsed
 			c.Loss, c.Far = min(rehearsalMargin*blind, m.Worst(prediction)), true
 			c.Unsure = m.Worst(prediction) - c.Loss
@@ -76,16 +80,12 @@ func (m *Measure) charges(x, placed *mat.Dense, gaps []float64, predict func(row
 		}
 		c.Loss = min(c.Loss, rehearsalMargin*blind, m.Worst(prediction))
 		if c.Novelty == None {
-			// This is half of the variance that a Gaussian process gains over the step beyond the reach, and all of it for a far row.
-			c.Novelty, c.Column, c.Loss = Combination, NoColumn, blind/2*math.Pow(-math.Expm1(-max(0, beyond)), m.Scale())
-			if beyond+reach > farReaches*farReaches*reach {
-				c.Loss, c.Far = 2*c.Loss, true
+			c.Novelty, c.Column, c.Loss = Combination, NoColumn, m.regionShare()*m.adrift(prediction, squared[novel[k]])
+			if squared[novel[k]] > farReaches*farReaches*reach { // which few staged rows are
+				c.Loss, c.Far = m.adrift(prediction, squared[novel[k]]), true
 			}
 		}
-		most := min(m.Metric.LossOf(2)*c.Loss, m.Worst(prediction)) // twice the error
-		if c.Novelty == NewCategory {
-			most = min(most, m.costOf(c.Column, level).costliest)
-		}
+		most := min(m.Metric.LossOf(2)*c.Loss, m.Worst(prediction), costliest) // twice the error
 		corrupt := min(c.Unsure, rehearsalMargin*blind, m.Worst(prediction))
 		if c.Novelty != NewBlank {
 			c.Unsure = max(0, max(most, corrupt)-c.Loss)
@@ -126,7 +126,7 @@ func (m *Measure) chargeCells(charges []Charge, x *mat.Dense) {
 			case c.Role == encode.Blank:
 				charge.Novelty, charge.Loss = NewBlank, m.costOf(c.Column, blank).at(1)
 			case c.Role == encode.Novel && column.Field.Kind == table.Text:
-				charge.Novelty, charge.Loss, charge.Far = NewCategory, m.costOf(c.Column, level).at(1), true
+				charge.Novelty, charge.Loss, charge.Far = NewCategory, m.levelCostOf(c.Column).typical, true
 			case c.Role == encode.Novel: // a constant has changed
 				charge.Novelty, charge.Loss = BeyondRange, math.Inf(1)
 			case z == 0 || !column.Outside(value): // a blank, or rounding

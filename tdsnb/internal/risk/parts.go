@@ -120,11 +120,7 @@ func (m *Measure) rehearseOn(hidden, rows []int) (without, seen float64) {
 	if rehearsal == nil {
 		return m.blind(stats.Mean(m.Labels)), m.Mean
 	}
-	predictions := make([]float64, len(m.Labels))
-	for i, prediction := range rehearsal.Without(hidden) {
-		predictions[hidden[i]] = prediction
-	}
-	return m.Metric.Mean(labels, dense.Pick(predictions, rows)), m.Metric.Mean(labels, dense.Pick(rehearsal.Seen, rows))
+	return m.Metric.Mean(labels, rehearsal.Without(hidden, dense.Take(m.X, rows))), m.Metric.Mean(labels, dense.Pick(rehearsal.Seen, rows))
 }
 
 // coveredByOthers returns those of some rows whose inputs are all within the range of the other rows.

@@ -19,7 +19,6 @@ type stage int
 const (
 	above stage = iota // cut off the top of a number's range
 	below
-	level // hide a level of a category
 	blank
 )
 
@@ -33,7 +32,6 @@ type costKey struct {
 type cost struct {
 	sizes, losses []float64
 	power         float64
-	costliest     float64 // of the levels that were hidden
 }
 
 // at grows as the loss of a straight line's overshoot would. It is infinite where nothing was
@@ -56,15 +54,10 @@ func (c cost) at(size float64) (loss float64) {
 func (m *Measure) costOf(column int, s stage) cost {
 	return m.costs.get(costKey{column, s}, func() cost {
 		c := cost{power: m.Metric.Power()}
-		switch {
-		case s == above || s == below:
+		if s == blank {
+			c.sizes, c.losses = []float64{1}, []float64{m.replaceColumn(column, encode.Blank)}
+		} else {
 			m.cutRange(&c, column, s)
-		case s == blank:
-			m.replaceColumn(&c, column, encode.Blank)
-		case m.Encoder.Columns[column].LevelMeans != nil: // a hidden level's rows would still carry its mean
-			m.replaceColumn(&c, column, encode.Novel)
-		default:
-			m.hideLevels(&c, column)
 		}
 		return c
 	})
@@ -104,39 +97,28 @@ func (m *Measure) cutRange(c *cost, column int, end stage) {
 	}
 }
 
-// hideLevels hides each of the commonest levels in turn, and takes the middle cost.
-func (m *Measure) hideLevels(c *cost, column int) {
-	const mostLevels = 12
-	var losses []float64
-	for level := range min(mostLevels, len(m.Encoder.Columns[column].Levels)) {
-		rows := dense.Where(len(m.Labels), func(i int) bool { return m.Cells[column][i] == float64(level) })
-		if len(rows) > 0 && len(rows) < len(m.Labels) {
-			losses = append(losses, m.added(rows))
-		}
-	}
-	if len(losses) > 1 {
-		c.sizes, c.losses, c.costliest = []float64{1}, []float64{stats.Quantile(losses, 0.5+1e-9)}, slices.Max(losses)
-	}
-}
-
-// replaceColumn measures how far predictions move when the column has only a flag, for a blank or an
+// replaceColumn returns how far predictions move when the column has only a flag, for a blank or an
 // unseen category. That is no smaller model's guess, so it needs no margin.
-func (m *Measure) replaceColumn(c *cost, column int, flag encode.Role) {
+func (m *Measure) replaceColumn(column int, flag encode.Role) (loss float64) {
 	const enoughRows = 512
 	x := dense.Head(m.X, enoughRows)
-	blanked := mat.DenseCopyOf(x)
+	moved := m.Model.Predict(m.withFlag(x, column, flag))
+	for i, prediction := range m.Model.Predict(x) {
+		loss += m.gapLoss(prediction, moved[i]) / float64(len(moved))
+	}
+	return loss
+}
+
+// withFlag returns a copy of encoded rows, in which a column has only that flag.
+func (m *Measure) withFlag(x *mat.Dense, column int, flag encode.Role) *mat.Dense {
+	flagged := mat.DenseCopyOf(x)
 	for j, coordinate := range m.Encoder.Coordinates {
 		if values := make([]float64, dense.Len(x)); coordinate.Column == column {
 			if coordinate.Role == flag {
 				floats.AddConst(1, values)
 			}
-			blanked.SetCol(j, values)
+			flagged.SetCol(j, values)
 		}
 	}
-	var loss float64
-	moved := m.Model.Predict(blanked)
-	for i, prediction := range m.Model.Predict(x) {
-		loss += m.gapLoss(prediction, moved[i]) / float64(len(moved))
-	}
-	c.sizes, c.losses = []float64{1}, []float64{loss}
+	return flagged
 }
