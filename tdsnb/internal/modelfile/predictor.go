@@ -89,11 +89,18 @@ type fit struct {
 	Landmarks *mat.Dense `cbor:"Landmarks"`
 	Terms     [][]int    `cbor:"Terms"`
 	Weights   []float64  `cbor:"Weights"`
+	Patches   []patch    `cbor:"Patches,omitempty"`
 	Slopes    []float64  `cbor:"Slopes,omitempty"`
 	Mean      float64    `cbor:"Mean"`
 	Noise     float64    `cbor:"Noise"`
 	Low       float64    `cbor:"Low"`
 	High      float64    `cbor:"High"`
+}
+
+type patch struct {
+	Centre    []float64  `cbor:"Centre"`
+	Landmarks *mat.Dense `cbor:"Landmarks"`
+	Weights   []float64  `cbor:"Weights"`
 }
 
 type distance struct {
@@ -123,7 +130,8 @@ func storePredictor(m *model.Model, k Kernel) predictor {
 		},
 		Fit: fit{
 			distance{dense.Map(f.Metric.Warps, func(w regress.Warp) warp { return warp(w) }), f.Metric.Scales, f.Metric.Mix},
-			f.Landmarks, f.Terms, f.Weights, f.Slopes, f.Mean, f.Noise, f.Low, f.High,
+			f.Landmarks, f.Terms, f.Weights, dense.Map(f.Patches, func(p regress.Patch) patch { return patch{p.Centre, p.Landmarks, p.Weights} }),
+			f.Slopes, f.Mean, f.Noise, f.Low, f.High,
 		},
 	}
 }
@@ -149,6 +157,9 @@ func (p *predictor) restore() (*model.Model, *regress.Model, error) {
 	fitted := &regress.Model{
 		Metric:    &regress.Metric{Warps: dense.Map(f.Metric.Warps, func(w warp) regress.Warp { return regress.Warp(w) }), Scales: f.Metric.Scales, Mix: f.Metric.Mix},
 		Landmarks: f.Landmarks, Terms: f.Terms, Weights: f.Weights, Slopes: f.Slopes, Mean: f.Mean, Noise: f.Noise, Low: f.Low, High: f.High,
+		Patches: dense.Map(f.Patches, func(p patch) regress.Patch {
+			return regress.Patch{Centre: p.Centre, Landmarks: p.Landmarks, Weights: p.Weights}
+		}),
 	}
 	if m.Kernel == nil {
 		return nil, nil, errors.New("the kernel is missing")

@@ -21,6 +21,20 @@ import (
 // on 19 real tables, by error against time.
 const stepRows, stepLandmarks, stepRegions = 512, 112, 2
 
+// A stage is some steps of descent, on draws that are divided into so many regions.
+type stage struct {
+	steps, regions int
+	pace           float64
+}
+
+// The stages were set on 22 real tables, by error against time. The coarse one suits a fit to the whole table.
+var coarse = stage{steps: 24, regions: 1, pace: 1.25}
+
+// fine returns the stage that suits patches, for a table with so many sets of duplicates.
+func fine(sets int) stage {
+	return stage{steps: int(stats.Clamp(math.Sqrt(float64(sets))/4.5, 24, 64)), regions: 16, pace: 0.5}
+}
+
 // A descent learns a metric's parameters from some sets of duplicates, by Adam.
 type descent struct {
 	*metricFamily
@@ -36,12 +50,12 @@ func (f *metricFamily) newDescent(data Data, duplicates [][]int, stream int) *de
 	return &descent{f, make([]float64, f.ridge.hi), data.X, stats.StandardScores(data.Y), slices.Clone(duplicates), rand.New(rand.NewPCG(data.Seed, uint64(stream)))}
 }
 
-// run takes a rung's steps.
+// run takes a stage's steps.
 //
 // A fit with more landmarks calls for a finer metric. A step gets landmarks as close together as
 // the fit's by looking at a small region, which costs far less than having as many.
-func (d *descent) run(ctx context.Context, r rung) error {
-	drawn, sets := min(len(d.duplicates), r.regions*stepRows), float64(len(d.duplicates))
+func (d *descent) run(ctx context.Context, s stage) error {
+	drawn, sets := min(len(d.duplicates), s.regions*stepRows), float64(len(d.duplicates))
 	blocks := []block{d.scales, d.stretches, d.mixing, d.ridge}
 	optimizers := make([]adam.Optimizer, len(blocks))
 	for i := range blocks {
@@ -52,12 +66,12 @@ func (d *descent) run(ctx context.Context, r rung) error {
 	// The fit will have more rows than a draw does, and so can afford a finer metric than a step's likelihood allows.
 	complexity := max(0.5, math.Cbrt(float64(drawn)/sets))
 	var regions [][]int
-	for step := range r.steps {
+	for step := range s.steps {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		if len(regions) == 0 {
-			regions = d.divide(d.draw(drawn), r.regions)
+			regions = d.divide(d.draw(drawn), s.regions)
 		}
 		taken := min(len(regions), stepRegions)
 		gradient, err := d.meanGradient(regions[:taken], complexity)
@@ -65,7 +79,7 @@ func (d *descent) run(ctx context.Context, r rung) error {
 			return err
 		}
 		regions = regions[taken:]
-		pace := r.pace * min(1, 2*(1-float64(step)/float64(r.steps)))
+		pace := s.pace * min(1, 2*(1-float64(step)/float64(s.steps)))
 		for i, b := range blocks {
 			floats.AddScaled(b.of(gradient), b.prior/sets, b.of(d.parameters))
 			optimizers[i].Step(b.of(d.parameters), b.of(gradient), pace*b.rate)

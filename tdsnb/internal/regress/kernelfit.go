@@ -3,7 +3,6 @@ package regress
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math/rand/v2"
 	"slices"
 
@@ -19,9 +18,11 @@ import (
 )
 
 const (
+	// mostLandmarks are those of the fit to the whole table, and of each patch.
+	mostLandmarks = 256
 	// plentyOfRows is where half of the rows are enough to learn the metric, and the
 	// other half to measure errors. Below it, folds take turns.
-	plentyOfRows = 8000
+	plentyOfRows = 4000
 	// rowsPerLandmark bring the error within half a per cent of what endless rows would give.
 	rowsPerLandmark = 100
 	// MostHeldOut is the most held-out errors that a fit keeps.
@@ -29,76 +30,140 @@ const (
 )
 
 // Kernel fits kernel ridge regression in a learned metric, blended with a straight line.
+// Where more landmarks would pay, it refines the metric and blends in patches too.
 //
-// It climbs the ladder while the held-out error pays for that. A metric flatters the rows that
-// it was learned from, by up to a fifth on small tables. So each row's error is measured
-// under a metric that never saw it, and the model takes the average of those metrics.
+// A metric flatters the rows that it was learned from, by up to a fifth on small tables. So each row's
+// error is measured under a metric that never saw it, and the model takes the average of those metrics.
 func Kernel(ctx context.Context, data Data, k kernel.Kernel) (*Fit, error) {
-	fit, family, folds := newFit(data.Y), newMetricFamily(data), dealFolds(data)
-	descents := dense.Map(dense.Range(len(folds)), func(f int) *descent {
-		return family.newDescent(data, without(data.Duplicates, folds[f], len(data.Y)), f)
-	})
-	var landmarks, rows []int
-	systemIn := func(metric *Metric) *system {
-		u := metric.Embed(data.X)
-		return kernelSystem(k, dense.Take(u, landmarks), u, data.Y, rows)
+	f := &kernelFit{Fit: newFit(data.Y), ctx: ctx, data: data, kernel: k, family: newMetricFamily(data), folds: dealFolds(data)}
+	for i, fold := range f.folds {
+		f.descents = append(f.descents, f.family.newDescent(data, without(data.Duplicates, fold, len(data.Y)), i))
 	}
-	var best *solution
-	held, shrinkage := slices.Concat(folds...), 1.0
-	climb := newClimb(data, held)
-	for _, r := range ladder {
-		failures, average := make([]error, len(folds)), make([]float64, family.ridge.hi)
-		parallel.For(len(folds), func(f int) { failures[f] = descents[f].run(ctx, r) })
-		for _, d := range descents {
-			floats.AddScaled(average, 1/float64(len(folds)), d.parameters)
-		}
-		err := errors.Join(failures...)
-		if err != nil {
+	held := slices.Concat(f.folds...)
+	if err := f.descend(coarse); err != nil {
+		return nil, err
+	}
+	if f.fine = f.needsMoreLandmarks(held); f.fine {
+		if err := f.descend(fine(len(data.Duplicates))); err != nil {
 			return nil, err
 		}
-		fit.Metric, fit.Noise = family.metric(average), family.ridgeOf(average)
-		if landmarks = chooseLandmarks(fit.Metric, data, r.fitted); len(folds) == 1 && len(data.Groups) == len(data.Duplicates) {
-			rows = slices.Concat(firstGroups(data.Groups, rowsPerLandmark*r.fitted)...) // which begin with those that are held out
-		}
-		// On 19 real tables a finer fit gained at most 0.3% from more ridge than the likelihood gives, or than the last fit took.
-		if best, err = systemIn(fit.Metric).tune(shrinkage*fit.Noise, best == nil, data.Groups); err != nil {
-			return nil, err
-		}
-		shrinkage = min(1, best.ridge/fit.Noise)
-		fit.features, fit.Weights, fit.Landmarks = best.features, best.weights, dense.Take(best.u, landmarks)
-		if !climb.goesOn(r, best, kernel.NewLandmarks(k, dense.Head(fit.Landmarks, r.fitted/2))) {
-			break
-		}
 	}
-
-	errs, within, failures := make([][]float64, len(folds)), make([][]float64, len(folds)), make([]error, len(folds))
-	parallel.For(len(folds), func(f int) {
-		blind := best
-		if failures[f] = ctx.Err(); failures[f] == nil && len(folds) > 1 {
-			blind, failures[f] = systemIn(family.metric(descents[f].parameters)).solve(best.ridge)
-		}
-		if failures[f] == nil {
-			errs[f], within[f] = blind.heldOut(folds[f]), blind.within(data, slices.Concat(folds[f]...))
-		}
-	})
-	if errors.Join(failures...) != nil {
-		return nil, cmp.Or(ctx.Err(), errUnsolvable)
+	f.Rows = slices.Concat(held...)
+	if err := f.holdOut(); err != nil {
+		return nil, err
 	}
-	fit.Rows, fit.Errors, fit.Within = slices.Concat(held...), slices.Concat(errs...), slices.Concat(within...)
-	return fit, fit.blendLine(data, held)
+	return f.Fit, f.blendLine(data, held)
 }
 
-func kernelSystem(k kernel.Kernel, landmarks, u *mat.Dense, labels []float64, rows []int) *system {
+// A kernelFit is a fit in the making.
+type kernelFit struct {
+	*Fit
+	ctx    context.Context
+	data   Data
+	kernel kernel.Kernel
+
+	family   *metricFamily
+	folds    [][][]int
+	descents []*descent // of each fold's metric
+
+	landmarks []int
+	whole     *solution // in the average metric
+	fine      bool
+}
+
+// descend takes each fold's metric through a stage, and fits all the rows in their average.
+func (f *kernelFit) descend(s stage) (err error) {
+	failures, average := make([]error, len(f.folds)), make([]float64, f.family.ridge.hi)
+	parallel.For(len(f.folds), func(i int) { failures[i] = f.descents[i].run(f.ctx, s) })
+	if err := cmp.Or(failures...); err != nil {
+		return err
+	}
+	for _, d := range f.descents {
+		floats.AddScaled(average, 1/float64(len(f.folds)), d.parameters)
+	}
+	// On 19 real tables a finer fit gained at most 0.3% from more ridge than the likelihood gives, or than the last fit took.
+	first, shrinkage := f.whole == nil, 1.0
+	if !first {
+		shrinkage = min(1, f.whole.ridge/f.Noise)
+	}
+	f.Metric, f.Noise = f.family.metric(average), f.family.ridgeOf(average)
+	u := f.Metric.Embed(f.data.X)
+	f.landmarks = chooseLandmarks(u, f.data)
+	if f.whole, err = f.systemOf(u).tune(shrinkage*f.Noise, first, f.data.Groups); err != nil {
+		return err
+	}
+	f.features, f.Weights, f.Landmarks = f.whole.features, f.whole.weights, dense.Take(u, f.landmarks)
+	return nil
+}
+
+func (f *kernelFit) systemOf(u *mat.Dense) *system {
+	var rows []int
+	if len(f.folds) == 1 && len(f.data.Groups) == len(f.data.Duplicates) {
+		rows = slices.Concat(firstGroups(f.data.Groups, rowsPerLandmark*mostLandmarks)...) // which begin with those that are held out
+	}
+	return kernelSystem(f.kernel, dense.Take(u, f.landmarks), u, f.data.Y, f.Mean, rows)
+}
+
+// needsMoreLandmarks reports whether the second half of the landmarks gained enough to go on.
+func (f *kernelFit) needsMoreLandmarks(held [][]int) bool {
+	const noise, judgingRows = 0.009, 3072 // between two fits' errors, on so many rows
+	const largeTable = 10_000              // where what a better metric gains does not show until it has been learned
+	if sets := len(f.data.Duplicates); sets <= mostLandmarks || sets > largeTable {
+		return sets > largeTable
+	}
+	judges, half := firstGroups(held, judgingRows), f.whole.leading(kernel.NewLandmarks(f.kernel, dense.Head(f.Landmarks, mostLandmarks/2)))
+	return half != nil && stats.RMS(half.heldOut(judges)) >= (1+noise)*stats.RMS(f.whole.heldOut(judges))
+}
+
+// holdOut measures each fold's errors in its own metric, and blends in the patches by them.
+func (f *kernelFit) holdOut() error {
+	// The last task fits the model's own patches. A single fold has the model's metric, so that task measures it too.
+	folds := f.folds
+	if len(folds) > 1 {
+		folds = append(slices.Clip(folds), nil)
+	}
+	whole, patched, patches, failures := make([]misses, len(folds)), make([]misses, len(folds)), make([]Patches, len(folds)), make([]error, len(folds))
+	parallel.For(len(folds), func(i int) {
+		blind := f.whole
+		if failures[i] = f.ctx.Err(); failures[i] == nil && i < len(folds)-1 {
+			blind, failures[i] = f.systemOf(f.family.metric(f.descents[i].parameters).Embed(f.data.X)).solve(f.whole.ridge)
+		}
+		if failures[i] != nil {
+			return
+		}
+		if whole[i] = blind.misses(f.data, folds[i]); f.fine {
+			patches[i], patched[i] = fitPatches(f.kernel, blind, f.data, folds[i])
+		}
+	})
+	if cmp.Or(failures...) != nil {
+		return cmp.Or(f.ctx.Err(), errUnsolvable)
+	}
+	joined := join(whole)
+	f.Errors, f.Within = joined.apart, joined.within
+	if !slices.ContainsFunc(patches, func(p Patches) bool { return p == nil }) {
+		f.blendPatches(patches[len(folds)-1], join(patched))
+	}
+	return nil
+}
+
+func join(folds []misses) (all misses) {
+	for _, fold := range folds {
+		all.apart, all.within = append(all.apart, fold.apart...), append(all.within, fold.within...)
+	}
+	return all
+}
+
+func kernelSystem(k kernel.Kernel, landmarks, u *mat.Dense, labels []float64, mean float64, rows []int) *system {
 	features := kernel.NewLandmarks(k, landmarks)
 	gram := features.Gram()
 	dense.AddDiagonal(gram, jitter*mat.Trace(gram)/float64(features.Len()))
-	return newSystem(features, gram, u, labels, stats.Mean(labels), rows)
+	return newSystem(features, gram, u, labels, mean, rows)
 }
 
-// chooseLandmarks returns rows drawn at random, and at every eighth place one of the rows farthest
+// chooseLandmarks returns embedded rows drawn at random, and at every eighth place one of the rows farthest
 // from those. A long tail often carries the largest labels, and a draw would leave it bare.
-func chooseLandmarks(metric *Metric, data Data, count int) []int {
-	const every, mostCandidates = 8, 16_384
+func chooseLandmarks(u *mat.Dense, data Data) []int {
+	const count, every, mostCandidates = mostLandmarks, 8, 16_384
 	rows := make([]int, len(data.Duplicates))
 	for i, set := range rand.New(rand.NewPCG(data.Seed, 1<<32)).Perm(len(rows)) {
 		rows[i] = data.Duplicates[set][0]
@@ -107,8 +172,8 @@ func chooseLandmarks(metric *Metric, data Data, count int) []int {
 		return rows
 	}
 	drawn, rest := rows[:count-count/every], rows[count-count/every:min(len(rows), mostCandidates)]
-	tree := nearest.NewTree(metric.Embed(dense.Take(data.X, drawn)))
-	outlying := dense.Pick(rest, stats.Descending(tree.Closest(metric.Embed(dense.Take(data.X, rest)), 0)))
+	tree := nearest.NewTree(dense.Take(u, drawn))
+	outlying := dense.Pick(rest, stats.Descending(tree.Closest(dense.Take(u, rest), 0)))
 	chosen := make([]int, 0, count)
 	for i := range count / every {
 		chosen = append(append(chosen, drawn[i*(every-1):][:every-1]...), outlying[i])

@@ -2,7 +2,7 @@
 // everything that it learned.
 //
 // Both methods are ridge regression on a feature map. The kernel method learns a
-// metric by gradient descent, then uses the kernel's values at landmarks. The
+// metric by gradient descent, then uses the kernel's values at landmarks, over the whole table and in patches. The
 // polynomial method uses monomials. With m features a fit costs n·m², and held-out
 // errors follow from it in closed form.
 package regress
@@ -15,6 +15,7 @@ import (
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
+	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
@@ -40,6 +41,7 @@ type Model struct {
 	Landmarks *mat.Dense
 	Terms     [][]int
 	Weights   []float64
+	Patches   Patches   // whose values are added
 	Slopes    []float64 // of a straight line in the encoded inputs that is added; nil for none
 	Mean      float64
 	Noise     float64 // the labels' noise variance over the kernel's, by the marginal likelihood
@@ -67,16 +69,21 @@ func (m *Model) Weight(input int) float64 {
 
 // Predict returns a label for each row of x.
 func (m *Model) Predict(x *mat.Dense) []float64 {
+	const rowsAtOnce = 16 * dense.BlockRows // which gives each patch enough for a product
 	predictions := make([]float64, dense.Len(x))
-	dense.EachBlock(x, m.features.Len(), func(first int, block, phi *mat.Dense) {
-		u, part := block, predictions[first:first+dense.Len(block)]
+	parallel.Blocks(len(predictions), rowsAtOnce, func(lo, hi int) {
+		rows, part := dense.Rows(x, lo, hi), predictions[lo:hi]
+		u := rows
 		if m.Terms == nil {
-			u = m.Metric.Embed(block)
+			u = m.Metric.Embed(rows)
 		}
-		m.features.Apply(phi, u)
-		linalg.MulVec(part, phi, m.Weights)
+		dense.EachBlock(u, m.features.Len(), func(first int, block, phi *mat.Dense) {
+			m.features.Apply(phi, block)
+			linalg.MulVec(part[first:first+dense.Len(block)], phi, m.Weights)
+		})
+		m.Patches.addTo(part, u)
 		for i, v := range part {
-			part[i] = stats.Clamp(m.Mean+v+floats.Dot(m.Slopes, block.RawRowView(i)[:len(m.Slopes)]), m.Low, m.High)
+			part[i] = stats.Clamp(m.Mean+v+floats.Dot(m.Slopes, rows.RawRowView(i)[:len(m.Slopes)]), m.Low, m.High)
 		}
 	})
 	return predictions

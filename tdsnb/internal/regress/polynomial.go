@@ -30,7 +30,7 @@ const (
 func Polynomial(ctx context.Context, data Data) (*Fit, error) {
 	fit := newFit(data.Y)
 	d := newMetricFamily(data).newDescent(data, data.Duplicates, 0)
-	if err := d.run(ctx, ladder[0]); err != nil {
+	if err := d.run(ctx, coarse); err != nil {
 		return nil, err
 	}
 	fit.Metric, fit.Noise = d.metric(d.parameters), d.ridgeOf(d.parameters)

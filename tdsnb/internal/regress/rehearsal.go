@@ -30,7 +30,7 @@ type Rehearsal struct {
 // Rehearse fits labels on encoded rows, which come in random order.
 func (m *Model) Rehearse(x *mat.Dense, labels []float64) (*Rehearsal, error) {
 	u := m.Metric.Embed(x)
-	s := kernelSystem(kernel.Matern{}, dense.Head(u, rehearsalLandmarks), u, labels, nil)
+	s := kernelSystem(kernel.Matern{}, dense.Head(u, rehearsalLandmarks), u, labels, stats.Mean(labels), nil)
 	solved, err := s.solve(m.Noise)
 	if err != nil {
 		return nil, err

@@ -26,6 +26,14 @@ func (m *Model) Restore(inputs int, k kernel.Kernel) (err error) {
 	if m.features == nil || m.features.Len() != len(m.Weights) || m.Slopes != nil && len(m.Slopes) != inputs || !stats.Within(1e100, m.Weights, m.Slopes, []float64{m.Mean, m.Noise, m.Low, m.High}) {
 		return errMisfit
 	}
+	for i := range m.Patches {
+		p := &m.Patches[i]
+		if m.Terms != nil || len(p.Centre) != inputs || dense.Width(p.Landmarks) != inputs || dense.Len(p.Landmarks) != len(p.Weights) ||
+			!stats.Within(1e100, p.Centre, p.Weights, p.Landmarks.RawMatrix().Data) {
+			return errMisfit
+		}
+		p.features = kernel.NewLandmarks(k, p.Landmarks)
+	}
 	return nil
 }
 

@@ -18,12 +18,13 @@ import (
 
 // A system is the problem of making ‖y − Φα‖² + λ·αᵀPα least, for any ridge λ.
 type system struct {
-	features kernel.Map
-	u        *mat.Dense
-	y        []float64  // the labels less their mean
-	penalty  *mat.Dense // P
-	outer    *mat.Dense // ΦᵀΦ
-	target   []float64  // Φᵀy
+	features  kernel.Map
+	u         *mat.Dense
+	y         []float64  // the labels less their mean
+	low, high float64    // of those, to which a prediction is clipped
+	penalty   *mat.Dense // P
+	outer     *mat.Dense // ΦᵀΦ
+	target    []float64  // Φᵀy
 }
 
 // newSystem fits some of the rows or, given nil, all.
@@ -39,7 +40,7 @@ func newSystem(features kernel.Map, penalty, u *mat.Dense, labels []float64, mea
 	for i := range features.Len() {
 		outer.RawRowView(i)[i] *= 1 + 1e-12
 	}
-	return &system{features, u, y, penalty, outer, target}
+	return &system{features, u, y, floats.Min(y), floats.Max(y), penalty, outer, target}
 }
 
 // A solution is the best α at one ridge.
@@ -64,7 +65,7 @@ func (s *system) solve(ridge float64) (*solution, error) {
 func (s *solution) leading(features kernel.Map) *solution {
 	m := features.Len()
 	corner := func(a *mat.Dense) *mat.Dense { return mat.DenseCopyOf(a.Slice(0, m, 0, m)) }
-	smaller, _ := (&system{features, s.u, s.y, corner(s.penalty), corner(s.outer), s.target[:m]}).solve(s.ridge)
+	smaller, _ := (&system{features, s.u, s.y, s.low, s.high, corner(s.penalty), corner(s.outer), s.target[:m]}).solve(s.ridge)
 	return smaller
 }
 
@@ -104,11 +105,17 @@ func (s *solution) heldOut(groups [][]int) []float64 {
 			first += len(group)
 		}
 	})
-	low, high := floats.Min(s.y), floats.Max(s.y)
 	for i, row := range rows {
-		errs[i] = s.y[row] - stats.Clamp(s.y[row]-errs[i], low, high)
+		errs[i] = s.y[row] - stats.Clamp(s.y[row]-errs[i], s.low, s.high)
 	}
 	return errs
+}
+
+// misses are a fit's errors on some rows, as a [Fit] has them: with a row's group held out, and with its duplicates alone.
+type misses struct{ apart, within []float64 }
+
+func (s *solution) misses(data Data, groups [][]int) misses {
+	return misses{s.heldOut(groups), s.within(data, slices.Concat(groups...))}
 }
 
 // within returns the errors on some rows when each is left out with its duplicates alone, if the data ask for those.
