@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 	"github.com/tds-learning/tds/tdsnb/internal/words"
 	"github.com/tds-learning/tds/tdsnb/table"
@@ -45,12 +46,14 @@ func NewPlan(inputs *table.Table, labels []float64, keep map[string]bool, watche
 	kept := func(c *table.Column) bool { return keep[c.Name()] || keep[table.Fold(c.Name())] && !c.Field().Exact }
 	looks := make([]look, len(columns))
 	others := slices.DeleteFunc(slices.Clone(watched), func(c *table.Column) bool { return c == nil })
+	parallel.For(len(columns), func(i int) {
+		if columns[i].Err() == nil && !kept(columns[i]) {
+			looks[i] = lookOf(columns[i])
+		}
+	})
 	for i, column := range columns {
 		if err := column.Err(); err != nil {
 			return nil, err
-		}
-		if !kept(column) {
-			looks[i] = lookOf(column)
 		}
 		if looks[i] == measurement {
 			others = append(others, column)

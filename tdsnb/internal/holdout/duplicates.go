@@ -4,12 +4,15 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
 	"github.com/tds-learning/tds/tdsnb/internal/linalg"
 	"github.com/tds-learning/tds/tdsnb/internal/nearest"
+	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 	"github.com/tds-learning/tds/tdsnb/internal/stats"
 )
 
@@ -54,15 +57,20 @@ func Duplicates(x *mat.Dense, labels []float64, owners []int, seed uint64) [][]i
 	union := copies(x)
 	distinct := dense.Where(n, func(row int) bool { return union[row] == row })
 	actual := newCloud(dense.Take(x, distinct))
-	for _, alike := range likenesses {
-		// A few rows are tried first.
-		radius := alike.share * alike.share * spacing
-		if found := actual.duplicated(radius, alike.gap); found < alike.rows || found-byChance.duplicated(radius, alike.gap) < alike.rows {
+	found, chance := actual.duplicated(spacing), sync.OnceValue(func() []float64 { return byChance.duplicated(spacing) })
+	for k, alike := range likenesses {
+		if found[k] < alike.rows || found[k]-chance()[k] < alike.rows {
 			continue
 		}
-		for _, cell := range cells(actual.points, rng) {
-			points := dense.Take(actual.points, cell)
-			for i, duplicates := range nearDuplicates(nearest.New(points), points, radius, alike.gap) {
+		parts := cells(actual.points, rng)
+		lists := make([][][]int, len(parts))
+		parallel.For(len(parts), func(c int) {
+			points := dense.Take(actual.points, parts[c])
+			lists[c] = make([][]int, len(parts[c]))
+			nearest.New(points).Each(points, func(i int, squared []float64) { lists[c][i] = alike.among(squared, spacing) })
+		})
+		for c, cell := range parts {
+			for i, duplicates := range lists[c] {
 				for _, j := range duplicates {
 					union.join(distinct[cell[i]], distinct[cell[j]])
 				}
@@ -75,29 +83,36 @@ func Duplicates(x *mat.Dense, labels []float64, owners []int, seed uint64) [][]i
 
 // cells returns sets of neighbouring points, so that not all pairs need be compared. The
 // points are parted three times over, since one cut can part near ones.
-func cells(points *mat.Dense, rng *rand.Rand) (found [][]int) {
-	const mostInCell, tries = 2048, 3
-	if n := dense.Len(points); n <= tries*mostInCell {
+func cells(points *mat.Dense, rng *rand.Rand) [][]int {
+	const allPairs, mostInCell, tries = 6144, 768, 3
+	if n := dense.Len(points); n <= allPairs {
 		return [][]int{dense.Range(n)}
 	}
-	for range tries {
-		found = append(found, nearest.Regions(points, mostInCell, rng)...)
-	}
-	return found
+	seed, partings := rng.Uint64(), make([][][]int, tries)
+	parallel.For(tries, func(try int) {
+		partings[try] = nearest.Regions(points, mostInCell, rand.New(rand.NewPCG(seed, uint64(try))))
+	})
+	return slices.Concat(partings...)
 }
 
 // shuffleColumns returns x with each of the table's columns shuffled on its own.
 func shuffleColumns(x *mat.Dense, owners []int, rng *rand.Rand) *mat.Dense {
-	shuffled := mat.NewDense(dense.Len(x), dense.Width(x), nil)
-	orders := map[int][]int{}
-	for j, owner := range owners {
+	n := dense.Len(x)
+	shuffled, orders := mat.NewDense(n, dense.Width(x), nil), map[int][]int{}
+	for _, owner := range owners {
 		if orders[owner] == nil {
-			orders[owner] = rng.Perm(dense.Len(x))
-		}
-		for i, from := range orders[owner] {
-			shuffled.RawRowView(i)[j] = x.RawRowView(from)[j]
+			orders[owner] = rng.Perm(n)
 		}
 	}
+	sources := dense.Map(owners, func(owner int) []int { return orders[owner] })
+	parallel.Blocks(n, dense.BlockRows, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			row := shuffled.RawRowView(i)
+			for j, source := range sources {
+				row[j] = x.RawRowView(source[i])[j]
+			}
+		}
+	})
 	return shuffled
 }
 
@@ -122,40 +137,46 @@ func (c cloud) spacing() float64 {
 	return stats.Quantile(closest, 0.5)
 }
 
-// duplicated returns the share of the points that have duplicates.
-func (c cloud) duplicated(radius, gap float64) float64 {
-	duplicates := nearDuplicates(c.index, dense.Take(c.points, c.probes), radius, gap)
-	return float64(len(dense.Where(len(duplicates), func(i int) bool { return len(duplicates[i]) > 1 }))) / float64(len(duplicates))
+// duplicated returns, for each likeness, the share of the points that have duplicates.
+func (c cloud) duplicated(spacing float64) []float64 {
+	counts := make([]atomic.Int64, len(likenesses))
+	c.index.Each(dense.Take(c.points, c.probes), func(_ int, squared []float64) {
+		for k, alike := range likenesses {
+			if alike.among(squared, spacing) != nil {
+				counts[k].Add(1)
+			}
+		}
+	})
+	return dense.Map(dense.Range(len(counts)), func(k int) float64 { return float64(counts[k].Load()) / float64(len(c.probes)) })
 }
 
-// nearDuplicates lists, for each row, the points within the squared radius that a gap
-// parts from all the others. A row that is one of the points is in its own list.
-func nearDuplicates(index nearest.Index, rows *mat.Dense, radius, gap float64) [][]int {
+// among takes the squared distances from one of some points to them all. It returns that point and
+// its duplicates, which are near it and which a gap parts from all the others; or nil if it has none.
+func (l likeness) among(squared []float64, spacing float64) []int {
 	const stretch, mostNeighbours = 64, 1024
-	horizon := gap * gap * radius
-	duplicates := make([][]int, dense.Len(rows))
-	index.Each(rows, func(i int, squared []float64) {
-		var points []int
-		for first := 0; first < len(squared) && len(points) <= mostNeighbours; first += stretch {
-			if part := squared[first:min(len(squared), first+stretch)]; linalg.Min(part) <= horizon {
-				for j, d := range part {
-					if d <= horizon {
-						points = append(points, first+j)
+	radius, gap := l.share*l.share*spacing, l.gap*l.gap
+	var points []int
+	near := 0
+	for first := 0; first < len(squared) && len(points) <= mostNeighbours; first += stretch {
+		if part := squared[first:min(len(squared), first+stretch)]; linalg.Min(part) <= gap*radius {
+			for j, d := range part {
+				if d <= gap*radius {
+					if points = append(points, first+j); d <= radius {
+						near++
 					}
 				}
 			}
 		}
-		if len(points) < 2 || len(points) > mostNeighbours {
-			return
+	}
+	if near < 2 || len(points) > mostNeighbours {
+		return nil
+	}
+	points = dense.Pick(points, stats.Order(dense.Pick(squared, points)))
+	sorted := append(dense.Pick(squared, points), math.Inf(1))
+	for count := near; count > 1; count-- {
+		if sorted[count] >= gap*sorted[count-1] {
+			return points[:count]
 		}
-		points = dense.Pick(points, stats.Order(dense.Pick(squared, points)))
-		sorted := append(dense.Pick(squared, points), math.Inf(1))
-		for count := len(points); count > 1; count-- {
-			if last := sorted[count-1]; last <= radius && sorted[count] >= gap*gap*last {
-				duplicates[i] = points[:count]
-				return
-			}
-		}
-	})
-	return duplicates
+	}
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tds-learning/tds/tdsnb/internal/dense"
+	"github.com/tds-learning/tds/tdsnb/internal/parallel"
 )
 
 // A union tracks which rows belong together. Each row points towards the first of its set.
@@ -41,9 +42,13 @@ func (u union) sets() [][]int {
 // copies joins the rows of x that are exactly equal.
 func copies(x *mat.Dense) union {
 	u := newUnion(dense.Len(x))
-	seen := make(map[uint64]int, len(u))
-	for row := range u {
-		key := dense.Hash(x.RawRowView(row), 0)
+	seen, keys := make(map[uint64]int, len(u)), make([]uint64, len(u))
+	parallel.Blocks(len(u), dense.BlockRows, func(lo, hi int) {
+		for row := lo; row < hi; row++ {
+			keys[row] = dense.Hash(x.RawRowView(row), 0)
+		}
+	})
+	for row, key := range keys {
 		if first, ok := seen[key]; ok {
 			u[row] = first
 		} else {

@@ -21,13 +21,16 @@ type Index struct{ lifted *mat.Dense } // a column for each, as a product reads 
 func New(points *mat.Dense) Index {
 	n, d := points.Dims()
 	lifted := make([]float64, (d+2)*n)
-	for i := range n {
-		z := points.RawRowView(i)
-		for j, v := range z {
-			lifted[j*n+i] = -2 * v
+	const pointsATask = 2048
+	parallel.Blocks(n, pointsATask, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			z := points.RawRowView(i)
+			for j, v := range z {
+				lifted[j*n+i] = -2 * v
+			}
+			lifted[d*n+i], lifted[(d+1)*n+i] = 1, linalg.Dot(z, z)
 		}
-		lifted[d*n+i], lifted[(d+1)*n+i] = 1, linalg.Dot(z, z)
-	}
+	})
 	return Index{mat.NewDense(d+2, n, lifted)}
 }
 

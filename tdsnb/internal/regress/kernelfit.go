@@ -23,6 +23,8 @@ const (
 	// plentyOfRows is where half of the rows are enough to learn the metric, and the
 	// other half to measure errors. Below it, folds take turns.
 	plentyOfRows = 4000
+	// largeTable always gets the fine stage, since what that gains does not show until it has been learned.
+	largeTable = 10_000
 	// rowsPerLandmark bring the error within half a per cent of what endless rows would give.
 	rowsPerLandmark = 100
 	// MostHeldOut is the most held-out errors that a fit keeps.
@@ -40,11 +42,15 @@ func Kernel(ctx context.Context, data Data, k kernel.Kernel) (*Fit, error) {
 		f.descents = append(f.descents, f.family.newDescent(data, without(data.Duplicates, fold, len(data.Y)), i))
 	}
 	held := slices.Concat(f.folds...)
-	if err := f.descend(coarse); err != nil {
-		return nil, err
+	stages := []stage{coarse, fine(len(data.Duplicates))}
+	if f.fine = len(data.Duplicates) > largeTable; !f.fine {
+		if err := f.descend(coarse); err != nil {
+			return nil, err
+		}
+		stages, f.fine = stages[1:], f.needsMoreLandmarks(held)
 	}
-	if f.fine = f.needsMoreLandmarks(held); f.fine {
-		if err := f.descend(fine(len(data.Duplicates))); err != nil {
+	if f.fine {
+		if err := f.descend(stages...); err != nil {
 			return nil, err
 		}
 	}
@@ -71,10 +77,14 @@ type kernelFit struct {
 	fine      bool
 }
 
-// descend takes each fold's metric through a stage, and fits all the rows in their average.
-func (f *kernelFit) descend(s stage) (err error) {
+// descend takes each fold's metric through some stages, and fits all the rows in their average.
+func (f *kernelFit) descend(stages ...stage) (err error) {
 	failures, average := make([]error, len(f.folds)), make([]float64, f.family.ridge.hi)
-	parallel.For(len(f.folds), func(i int) { failures[i] = f.descents[i].run(f.ctx, s) })
+	parallel.For(len(f.folds), func(i int) {
+		for _, s := range stages {
+			failures[i] = cmp.Or(failures[i], f.descents[i].run(f.ctx, s))
+		}
+	})
 	if err := cmp.Or(failures...); err != nil {
 		return err
 	}
@@ -107,9 +117,8 @@ func (f *kernelFit) systemOf(u *mat.Dense) *system {
 // needsMoreLandmarks reports whether the second half of the landmarks gained enough to go on.
 func (f *kernelFit) needsMoreLandmarks(held [][]int) bool {
 	const noise, judgingRows = 0.009, 3072 // between two fits' errors, on so many rows
-	const largeTable = 10_000              // where what a better metric gains does not show until it has been learned
-	if sets := len(f.data.Duplicates); sets <= mostLandmarks || sets > largeTable {
-		return sets > largeTable
+	if len(f.data.Duplicates) <= mostLandmarks {
+		return false
 	}
 	judges, half := firstGroups(held, judgingRows), f.whole.leading(kernel.NewLandmarks(f.kernel, dense.Head(f.Landmarks, mostLandmarks/2)))
 	return half != nil && stats.RMS(half.heldOut(judges)) >= (1+noise)*stats.RMS(f.whole.heldOut(judges))

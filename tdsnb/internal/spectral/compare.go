@@ -83,8 +83,8 @@ func chanceRatio(against moments.Whitener, phi *mat.Dense, weights []float64, ro
 			picks[i] = min(sort.SearchFloat64s(cumulative, rng.Float64()), len(weights)-1)
 		}
 		second := mat.NewDense(dense.Width(phi), dense.Width(phi), nil)
-		linalg.AddGram(second, against.Rows(dense.Take(phi, picks)))
-		ratios[draw], _ = linalg.TopEigen(second)
+		linalg.AddGram(second, dense.Take(phi, picks))
+		ratios[draw], _ = against.Ratio(second)
 	})
 	excess := max(0, stats.Quantile(ratios, 0.5)/float64(size)-1)
 	return 1 + excess*math.Sqrt(float64(size)/float64(rows))

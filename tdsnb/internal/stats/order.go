@@ -10,6 +10,9 @@ import (
 
 // Sorted returns the values that are not NaN, in rising order.
 func Sorted(values []float64) []float64 {
+	if slices.IsSorted(values) {
+		return slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	}
 	return slices.DeleteFunc(dense.Pick(values, Order(values)), math.IsNaN)
 }
 
@@ -52,7 +55,7 @@ func Order(keys []float64) []int {
 	}
 	for first, end := 0, 1; first < len(entries); end++ {
 		if end == len(entries) || (entries[end].bits^entries[first].bits)>>(64-digit*passes) != 0 {
-			if end-first > 1 {
+			if slices.ContainsFunc(entries[first+1:end], func(e entry) bool { return e.bits != entries[first].bits }) {
 				slices.SortFunc(entries[first:end], func(a, b entry) int { return cmp.Or(cmp.Compare(a.bits, b.bits), a.position-b.position) })
 			}
 			first = end
