@@ -91,7 +91,10 @@ func (s *Sample) Merge(other *Sample) {
 
 func (s *Sample) trim() {
 	slices.SortFunc(s.Entries, func(a, b Entry) int {
-		return cmp.Or(cmp.Compare(a.priority(), b.priority()), cmp.Compare(a.Hash, b.Hash), a.Tag.Position-b.Tag.Position)
+		if order := cmp.Compare(a.priority(), b.priority()); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.Hash, b.Hash), a.Tag.Position-b.Tag.Position)
 	})
 	kept := s.Entries[:0]
 	for _, entry := range s.Entries {
