@@ -54,16 +54,16 @@ func TestASmallTableLosesLittleToAStraightLine(t *testing.T) {
 }
 
 func TestTheFitGrowsOnlyWhereThatPays(t *testing.T) {
-	landmarks := func(frequency float64) int {
+	patches := func(frequency float64) int {
 		rng := rand.New(rand.NewPCG(1, 16))
 		model := must(tdsnb.Learn(build(12_000, 3, func(_ int, x []float64) float64 {
 			x[0], x[1], x[2] = rng.Float64(), rng.Float64(), rng.Float64()
 			return math.Sin(frequency*x[0])*math.Sin(frequency*x[1])*math.Sin(frequency*x[2]) + 0.05*rng.NormFloat64()
 		}), "y"))
-		return dense.Len(must(tdsnb.NewJob(model)).Model.Reference.Model.Landmarks)
+		return len(must(tdsnb.NewJob(model)).Model.Reference.Model.Patches)
 	}
-	if smooth, rough := landmarks(1), landmarks(12); smooth > 512 || rough < 1024 {
-		t.Errorf("%d landmarks for a smooth target, and %d for a rough one", smooth, rough)
+	if smooth, rough := patches(1), patches(12); smooth > 0 || rough < 8 {
+		t.Errorf("%d patches for a smooth target, and %d for a rough one", smooth, rough)
 	}
 }
 

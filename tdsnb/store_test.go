@@ -2,6 +2,7 @@ package tdsnb_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -114,7 +115,8 @@ var version1Knows = map[string]struct {
 // These were saved in format version 2, and must never be made again either.
 func TestVersion2FilesStillOpen(t *testing.T) {
 	recorded := must(table.Read("testdata/v2-predictions.csv"))
-	for name, known := range version2Knows {
+	for _, name := range recorded.Names() {
+		known := version2Knows[name]
 		model := must(tdsnb.Load("testdata/v2-" + name + ".tdsnb"))
 		if got := must(model.Predict(storedRows(t))); !floats.EqualApprox(got, numbers(recorded, name), 1e-6) {
 			t.Errorf("%s: the predictions are %v", name, got)
@@ -127,12 +129,35 @@ func TestVersion2FilesStillOpen(t *testing.T) {
 	}
 }
 
+// This one was saved from 1,200 rows of ripples, which are too fine for a fit without patches.
+func TestAVersion2FileWithPatchesStillOpens(t *testing.T) {
+	stored, path := must(tdsnb.Load("testdata/v2-patches.tdsnb")), filepath.Join(t.TempDir(), "again.tdsnb")
+	if err := stored.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	for _, model := range []*tdsnb.Model{stored, must(tdsnb.Load(path))} {
+		if v, truth := blind(model, ripples(1000, 2)); !v.Accepted || truth > 1.15*model.Baseline {
+			t.Errorf("the true RMSE is %.3g: %v", truth, v)
+		}
+	}
+}
+
+func ripples(n int, seed uint64) *table.Table {
+	rng := rand.New(rand.NewPCG(seed, 9))
+	return build(n, 2, func(_ int, x []float64) float64 {
+		x[0], x[1] = rng.Float64(), rng.Float64()
+		return math.Sin(20*x[0])*math.Sin(20*x[1]) + 0.02*rng.NormFloat64()
+	})
+}
+
 var version2Knows = map[string]struct {
 	baseline float64
 	metric   tdsnb.Metric
 	said     string
 }{
-	// KNOWS
+	"kernel":  {3.3492103336677523, tdsnb.RMSE, "the ceiling held in 7 of your 7 periods"},
+	"moments": {1.6229837903770346, tdsnb.MAE, "A polynomial of degree 2"},
+	"own":     {3.6640141921122513, tdsnb.RMSE, "the group of each row"},
 }
 
 func TestAModelThatHoldsCodeIsNotSaved(t *testing.T) {

@@ -104,7 +104,7 @@ func TestEachTermIsNeededWhereItShouldBeAndNowhereElse(t *testing.T) {
 		{ceiling.Blanks, plainModel(), plain.draw(1000, 2), must(datasets.Blank(plain.draw(1000, 2), "x2", 0.1, 1))},
 		{ceiling.Combination, must(tdsnb.Learn(band(1500, 1, 1e6), "y")), band(1000, 2, 1e6), band(1000, 2, 100)},
 		{ceiling.Prediction, ownModel(line(1500, 1, nil)), line(1000, 2, nil), withNumbers(line(1000, 2, nil), "p", func(_ int, p float64) float64 { return p + 1 })},
-		{ceiling.Sparseness, must(tdsnb.Learn(grouped(400, 10, 4, 0.2, 1).Take(rand.New(rand.NewPCG(1, 1)).Perm(4000)), "y")), nil, grouped(200, 10, 4, 0.2, 2)},
+		{ceiling.Sparseness, must(tdsnb.Learn(grouped(400, 10, 6, 0.2, 1).Take(rand.New(rand.NewPCG(1, 1)).Perm(4000)), "y")), nil, grouped(200, 10, 6, 0.2, 2)},
 		{ceiling.Trend, ownModel(inMonths(3000, 1, 0, 12, always(1), drift), tdsnb.WithTime("at")), inMonths(1000, 2, 0, 12, always(1), drift), inMonths(1000, 2, 23, 1, always(1), drift)},
 		{ceiling.Site, ownModel(atSites(3000, 1, "old", 1, 1.5, 0.7, 1.2), tdsnb.WithGroup("site")), atSites(1000, 2, "old", 1, 1.5, 0.7, 1.2), atSites(1000, 2, "new", 1.6)},
 		{ceiling.Period, ownModel(inMonths(3000, 1, 0, 12, swings, always(0)), tdsnb.WithTime("at")), inMonths(1000, 2, 0, 12, swings, always(0)), inMonths(1000, 2, 17, 1, swings, always(0))},
@@ -124,6 +124,40 @@ func TestEachTermIsNeededWhereItShouldBeAndNowhereElse(t *testing.T) {
 				t.Errorf("with no shift: %v %v", v, v.Terms)
 			}
 		})
+	}
+}
+
+// Twelve kinds each move the label, by a share of its size or by an amount. The noise is a share of the size in both.
+func TestANewCategoryCostsLessAmongSmallRowsOnlyIfTheOldOnesDid(t *testing.T) {
+	charges := func(proportional bool) (small, large float64) {
+		draw := func(n int, seed uint64, kindOf func(row int) int, name string) *table.Table {
+			rng := rand.New(rand.NewPCG(seed, 5))
+			return withTexts(build(n, 1, func(row int, x []float64) float64 {
+				kind := kindOf(row)
+				x[0] = 0.25 * (float64(kind) + 2*rng.Float64())
+				size, effect := math.Exp(x[0]), 2.0
+				if proportional {
+					effect = 0.2 * size
+				}
+				return size*(1+0.1*rng.NormFloat64()) + effect*float64(kind%2*2-1)
+			}), "kind", func(row int) string { return fmt.Sprint(name, kindOf(row)) })
+		}
+		model := must(tdsnb.Learn(draw(2400, 1, func(row int) int { return row % 12 }, "old"), "y"))
+		charge := func(kind int) (loss float64) {
+			batch := must(table.Concat(draw(480, 2, func(row int) int { return row % 12 }, "old"), draw(120, 3, func(int) int { return kind }, "new")))
+			v, truth := blind(model, batch)
+			if truth > v.Ceiling {
+				t.Errorf("the true RMSE is %.3g: %v", truth, v)
+			}
+			return amountOf(v, ceiling.NewCategory)
+		}
+		return charge(3), charge(9)
+	}
+	if small, large := charges(true); small > large/3 {
+		t.Errorf("where effects go with size, small rows are charged %.3g and large ones %.3g", small, large)
+	}
+	if small, large := charges(false); small < large/1.5 {
+		t.Errorf("where they do not, small rows are charged %.3g and large ones %.3g", small, large)
 	}
 }
 

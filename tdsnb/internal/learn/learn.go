@@ -147,7 +147,8 @@ func (l *learner) encode() (err error) {
 	if l.x, err = l.plan.Encode(l.inputs); err != nil {
 		return err
 	}
-	l.data = regress.Data{X: dense.Columns(l.x, 0, known), Y: labels, Owners: l.plan.Owners()[:known], Seed: s.Seed}
+	// The user's model has an error on every row already, and each needs ours beside it.
+	l.data = regress.Data{X: dense.Columns(l.x, 0, known), Y: labels, Owners: l.plan.Owners()[:known], Thorough: l.given != nil, Seed: s.Seed}
 	for _, c := range l.plan.Coordinates[:known] {
 		l.data.Continuous = append(l.data.Continuous, c.Role.Continuous())
 	}

@@ -207,7 +207,7 @@ func dealFolds(data Data) [][][]int {
 	}
 	// With few groups, half of them would leave much of the table unmeasured.
 	const manyGroups = 200
-	if len(data.Y) >= plentyOfRows && len(data.Groups) >= manyGroups {
+	if len(data.Y) >= plentyOfRows && (!data.Thorough || len(data.Y) >= MostHeldOut) && len(data.Groups) >= manyGroups {
 		return [][][]int{firstGroups(folds[0], MostHeldOut)}
 	}
 	return folds

@@ -30,7 +30,9 @@ type Data struct {
 	// of a group are held out together. Groups come in the order to hold them out.
 	Duplicates, Groups [][]int
 	Within             bool
-	Seed               uint64
+	// Thorough asks for every row's held-out error, up to [MostHeldOut], where half of the rows' would be quicker.
+	Thorough bool
+	Seed     uint64
 }
 
 // A Model predicts labels from encoded rows.
