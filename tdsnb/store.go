@@ -8,7 +8,7 @@ import (
 	"github.com/tds-learning/tds/tdsnb/internal/outfile"
 )
 
-// Save writes the model to a file, whole or not at all. The file holds up to 8,000
+// Save writes the model to a file, whole or not at all. The file holds many
 // of the training rows, so guard it as you do them: a new one is its owner's alone.
 // A model that calls your code, as a predictor or a kernel, cannot be saved.
 func (m *Model) Save(path string) error {

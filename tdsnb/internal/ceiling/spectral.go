@@ -46,8 +46,9 @@ func (b *batch) compare(features *spectral.Features) (err error) {
 }
 
 // spectral allows for what the weights cannot match. Let the true loss over the expected one be 1 + g, with g
-// a function of the features. Its mean square on the batch is at most ρ times that on the weighted rows, whose
-// own share the mix has measured. Rows with a novelty have a charge and a margin of their own, so their ρ counts by its fourth root.
+// a function of the features that has a mean of 0 and a spread s on the weighted rows. Its mean on the batch
+// is then at most s·√(ρ − 1); see docs/method.md.
+// Rows with a novelty have a charge and a margin of their own, so their ρ counts by its fourth root.
 func (b *batch) spectral() {
 	if !b.uses(Spectral) {
 		return

@@ -7,8 +7,8 @@ import (
 	"github.com/tds-learning/tds/tdsnb/table"
 )
 
-// sampleSize is the most rows that are fitted. It gives the largest model fifty for each
-// landmark, unless they would have more cells than 400 MB hold.
+// sampleSize is the most rows that are fitted. They take about a second, and are fewer
+// if they would have more cells than 400 MB hold.
 func sampleSize(columns int) int { return min(100_000, max(10_000, 50_000_000/columns)) }
 
 // A reservoir keeps the rows whose places hash lowest, in their order: a fair sample, however they come in chunks.
