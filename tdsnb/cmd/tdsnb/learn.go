@@ -6,7 +6,7 @@ import (
 )
 
 type learnCommand struct {
-	Out    string      `required:"" placeholder:"FILE" help:"Where to save the model. It holds up to 8,000 of the training rows."`
+	Out    string      `required:"" placeholder:"FILE" help:"Where to save the model. It holds many of the training rows."`
 	Shared sharedFlags `embed:""`
 
 	Learning learnFlags `embed:"" group:"Learning"`

@@ -38,6 +38,8 @@ type Settings struct {
 	Kernel                 kernel.Kernel `cbor:"-"` // nil for the model's own kind of features
 	// Without lists the kinds of term to leave out, for an ablation.
 	Without []Kind
+	// Picked reports that the rows are a part of a batch, chosen for their low expected loss.
+	Picked bool
 }
 
 // A Ceiling is the bound on some rows' error.

@@ -12,7 +12,11 @@ import (
 func (b *batch) sampling() {
 	// Both are calibrated; see docs/method.md. Held-out errors are those of slightly other models, which leaves
 	// this standard deviation in the logarithm of squared error. A fall below their mean is unsure by a part of itself.
-	const unexplained, ofFall = 0.1, 0.25
+	const unexplained = 0.1
+	ofFall := 0.25
+	if b.Settings.Picked { // which favours the rows that the loss model rates too low
+		ofFall *= 2
+	}
 	usual := b.mean(func(r *risk.Row) float64 { return r.Usual })
 	uneven := b.mean(func(r *risk.Row) float64 { return r.Usual / usual * r.Usual / usual })
 	variance := math.Log1p(b.usualVariance) + stats.Square(unexplained*b.Scale()) + stats.Square(ofFall*min(0, math.Log(b.usual/b.Mean)))

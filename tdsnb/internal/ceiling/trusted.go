@@ -80,6 +80,7 @@ func Rough(m *risk.Measure, rows sample.Rows, measured []risk.Row, cut Cut, s Se
 	if rows, measured = Part(rows, measured, cut); rows.Len() < fewestTrusted {
 		return nil, nil
 	}
+	s.Picked = true
 	return BoundRows(m, rows, measured, spectral.RoughLandmarks, s)
 }
 

@@ -137,8 +137,8 @@ func (t *Test) step(s *State, summary *ceiling.Summary) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	drawn, measured := o.Sample, s.measured
-	if cut != nil {
+	drawn, measured, settings := o.Sample, s.measured, t.Settings
+	if settings.Picked = cut != nil; settings.Picked {
 		drawn, measured = ceiling.Part(drawn, measured, *cut)
 	}
 	if summary == nil {
@@ -148,7 +148,7 @@ func (t *Test) step(s *State, summary *ceiling.Summary) (done bool, err error) {
 	if summary.Rows() == 0 {
 		return false, model.ErrChanged
 	}
-	bound, err := ceiling.Bound(m, features, summary, drawn, measured, t.Settings)
+	bound, err := ceiling.Bound(m, features, summary, drawn, measured, settings)
 	switch {
 	case err != nil:
 		return false, err

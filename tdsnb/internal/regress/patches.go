@@ -15,9 +15,11 @@ import (
 	"github.com/tds-learning/tds/tdsnb/kernel"
 )
 
-// The first three were set on 22 real tables, by error against time.
+// All but the last were set on 22 real tables, by error against time.
 const (
-	patchSets  = 1024    // of duplicates, at most, when a patch is laid
+	// A patch is laid on up to a sixth of the sets of duplicates, within these bounds.
+	patchParts, fewestPatchSets, mostPatchSets = 6, 384, 1024
+
 	patchMoves = 2       // of each centre to the mean of its rows, as in Lloyd's algorithm
 	patchRidge = 1.0 / 3 // of the whole fit's, which takes more of the detail for noise
 	// mostPatchValues keeps the landmarks within 64 MB. A long, wide table gets larger patches.
@@ -78,7 +80,8 @@ func layPatches(u *mat.Dense, data Data) (patches Patches, members [][]int) {
 		}
 		return laid
 	}
-	most := max(patchSets, 2*dense.Len(distinct)*mostLandmarks*dense.Width(u)/mostPatchValues) // a region may have half as many
+	sets := dense.Len(distinct)
+	most := max(fewestPatchSets, min(sets/patchParts, mostPatchSets), 2*sets*mostLandmarks*dense.Width(u)/mostPatchValues) // a region may have half as many
 	laid := centred(nearest.Regions(distinct, most, rand.New(rand.NewPCG(data.Seed, 8<<32))))
 	for range patchMoves {
 		laid = centred(laid.members(distinct))
