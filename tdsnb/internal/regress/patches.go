@@ -96,7 +96,8 @@ func isEmpty(rows []int) bool { return len(rows) == 0 }
 // They are nil if one cannot be solved, and the whole fit then stands alone.
 func fitPatches(k kernel.Kernel, whole *solution, data Data, held [][]int) (Patches, misses) {
 	patches, members := layPatches(whole.u, data)
-	duplicates, groups := shareOut(data.Duplicates, members), shareOut(held, members)
+	seats := seatsOf(members, len(data.Y))
+	duplicates, groups := shareOut(data.Duplicates, seats, len(patches)), shareOut(held, seats, len(patches))
 	apart, within, failures := make([]float64, len(data.Y)), make([]float64, len(data.Y)), make([]error, len(patches))
 	parallel.For(len(patches), func(p int) {
 		own := Data{X: dense.Take(whole.u, members[p]), Y: dense.Pick(whole.y, members[p]), Duplicates: duplicates[p], Within: data.Within, Seed: data.Seed}
@@ -126,17 +127,23 @@ func fitPatches(k kernel.Kernel, whole *solution, data Data, held [][]int) (Patc
 	return patches, missed
 }
 
-// shareOut returns what each patch has of some sets of rows, by their places among its members.
-// So a group that spans patches is held out of each.
-func shareOut(sets, members [][]int) [][][]int {
-	type seat struct{ patch, place int }
-	seats := make([]seat, len(slices.Concat(members...)))
-	for patch, rows := range members {
-		for place, row := range rows {
+// A seat is a row's patch, and its place among that patch's members.
+type seat struct{ patch, place int }
+
+func seatsOf(members [][]int, rows int) []seat {
+	seats := make([]seat, rows)
+	for patch, own := range members {
+		for place, row := range own {
 			seats[row] = seat{patch, place}
 		}
 	}
-	shares, latest := make([][][]int, len(members)), slices.Repeat([]int{-1}, len(members))
+	return seats
+}
+
+// shareOut returns what each patch has of some sets of rows, by their places among its members.
+// So a group that spans patches is held out of each.
+func shareOut(sets [][]int, seats []seat, patches int) [][][]int {
+	shares, latest := make([][][]int, patches), slices.Repeat([]int{-1}, patches)
 	for set, rows := range sets {
 		for _, row := range rows {
 			p := seats[row].patch

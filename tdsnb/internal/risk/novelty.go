@@ -2,6 +2,7 @@ package risk
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -67,11 +68,11 @@ func (m *Measure) charges(x, placed *mat.Dense, gaps []float64, predict func(row
 		return charges
 	}
 	predictions := predict(novel)
-	usual := m.usualAt(dense.Take(x, novel), predictions)
+	usual := sync.OnceValue(func() []float64 { return m.usualAt(dense.Take(x, novel), predictions) })
 	for k, prediction := range predictions {
 		c, blind, costliest := &charges[novel[k]], m.blind(prediction), math.Inf(1)
 		if c.Novelty == NewCategory {
-			c.Loss, costliest = m.levelCostOf(c.Column).at(usual[k])
+			c.Loss, costliest = m.levelCostOf(c.Column).at(usual()[k])
 		}
 		if math.IsInf(c.Loss, 1) { // nothing like it was rehearsed
 			c.Loss, c.Far = min(rehearsalMargin*blind, m.Worst(prediction)), true
@@ -80,9 +81,11 @@ func (m *Measure) charges(x, placed *mat.Dense, gaps []float64, predict func(row
 		}
 		c.Loss = min(c.Loss, rehearsalMargin*blind, m.Worst(prediction))
 		if c.Novelty == None {
-			c.Novelty, c.Column, c.Loss = Combination, NoColumn, m.regionShare()*m.adrift(prediction, squared[novel[k]])
+			c.Novelty, c.Column, c.Loss = Combination, NoColumn, m.adrift(prediction, squared[novel[k]])
 			if squared[novel[k]] > farReaches*farReaches*reach { // which few staged rows are
-				c.Loss, c.Far = m.adrift(prediction, squared[novel[k]]), true
+				c.Far = true
+			} else {
+				c.Loss *= m.regionShare()
 			}
 		}
 		most := min(m.Metric.LossOf(2)*c.Loss, m.Worst(prediction), costliest) // twice the error

@@ -80,7 +80,7 @@ func (m *Measure) ApartRatio(rows []int) float64 {
 	if len(judged) < fewestHidden {
 		return 1
 	}
-	without, seen := m.rehearseOn(rows, judged)
+	without, seen := m.rehearse(rows, judged)
 	return m.growth(without, max(seen, m.lossOf(m.ourErrors(), judged))) // a rehearsal may lean on close relatives more than the model does
 }
 
@@ -111,11 +111,8 @@ func (r *Reference) ourErrors() []float64 {
 	return floats.AddTo(make([]float64, len(r.Gaps)), r.Errors, r.Gaps)
 }
 
-// rehearse returns the mean loss on some rows of a small model that saw none of them, and of one that saw the rest of them.
-func (m *Measure) rehearse(hidden []int) (without, seen float64) { return m.rehearseOn(hidden, hidden) }
-
-// rehearseOn is rehearse with the loss taken on some of the hidden rows.
-func (m *Measure) rehearseOn(hidden, rows []int) (without, seen float64) {
+// rehearse returns the mean loss, on some of the hidden rows, of a small model that saw none of those, and of one that saw the rest of them.
+func (m *Measure) rehearse(hidden, rows []int) (without, seen float64) {
 	rehearsal, labels := m.rehearsal(), dense.Pick(m.Labels, rows)
 	if rehearsal == nil {
 		return m.blind(stats.Mean(m.Labels)), m.Mean

@@ -67,7 +67,7 @@ func (m *Measure) costOf(column int, s stage) cost {
 const fewestHidden = 5
 
 func (m *Measure) added(rows []int) float64 {
-	without, seen := m.rehearse(rows)
+	without, seen := m.rehearse(rows, rows)
 	return max(0, without-seen)
 }
 
